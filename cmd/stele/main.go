@@ -1,0 +1,45 @@
+// Command stele compiles, trains, tunes, runs and scores statistical machine
+// translation models. It holds flags and printing only.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second interrupt kills at once
+
+	var profiler profiler
+	defer profiler.stop()
+	root := &cobra.Command{
+		Use:               "stele",
+		Short:             "Statistical machine translation around a fast hierarchical decoder",
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return profiler.start() },
+	}
+	profiler.addFlags(root)
+	root.AddCommand(commands()...)
+
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(os.Stderr, "stele: interrupted")
+		return 130
+	default:
+		fmt.Fprintln(os.Stderr, "stele:", err)
+		return 1
+	}
+}

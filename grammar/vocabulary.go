@@ -1,0 +1,48 @@
+package grammar
+
+import "strings"
+
+// Vocabulary numbers strings from 0 in the order that they are added. The zero
+// value is empty. Any number of goroutines may read one that no longer grows.
+type Vocabulary struct {
+	ids   map[string]int32
+	names []string
+}
+
+// Add returns the id of name, which it adds if need be.
+func (v *Vocabulary) Add(name string) int32 {
+	if id, ok := v.ids[name]; ok {
+		return id
+	}
+	if v.ids == nil {
+		v.ids = map[string]int32{}
+	}
+	id := int32(len(v.names))
+	name = strings.Clone(name) // or it would keep its whole line alive
+	v.ids[name] = id
+	v.names = append(v.names, name)
+	return id
+}
+
+// AddBytes is Add, with no allocation for a known name.
+func (v *Vocabulary) AddBytes(name []byte) int32 {
+	if id, ok := v.ids[string(name)]; ok {
+		return id
+	}
+	return v.Add(string(name))
+}
+
+// ID returns the id of name, if it has one.
+func (v *Vocabulary) ID(name string) (int32, bool) {
+	id, ok := v.ids[name]
+	return id, ok
+}
+
+// Name returns the string with the given id.
+func (v *Vocabulary) Name(id int32) string { return v.names[id] }
+
+// Len returns the number of strings.
+func (v *Vocabulary) Len() int { return len(v.names) }
+
+// All returns the strings by id. The caller must not change them.
+func (v *Vocabulary) All() []string { return v.names }

@@ -1,0 +1,123 @@
+// Package parallel spreads work over goroutines so that the result does not
+// depend on how many there are.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Threads returns requested, or the number of cores when that is not positive.
+func Threads(requested int) int {
+	if requested > 0 {
+		return requested
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+// For calls work for every index below n and stops at the first error. worker
+// is below Threads(threads), and no two calls with the same worker overlap.
+func For(ctx context.Context, threads, n int, work func(worker, index int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var next atomic.Int64
+	for worker := range min(Threads(threads), n) {
+		group.Go(func() error {
+			for {
+				index := int(next.Add(1)) - 1
+				if index >= n {
+					return nil
+				}
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				if err := work(worker, index); err != nil {
+					return err
+				}
+			}
+		})
+	}
+	return group.Wait()
+}
+
+// Ordered passes each job that next yields through work, on several goroutines,
+// and hands the results to emit in the order of the jobs, each as soon as it can.
+// At most window jobs for each thread are in flight. An error from next comes
+// after the results of the jobs before it.
+//
+// next may block, as on a terminal: Ordered does not wait for it after an error.
+func Ordered[Job, Result any](ctx context.Context, threads, window int,
+	next func() (job Job, ok bool, err error),
+	work func(worker int, job Job) (Result, error),
+	emit func(Result) error,
+) error {
+	type slot struct {
+		job    Job
+		result Result
+		err    error
+		done   chan struct{}
+	}
+	threads = Threads(threads)
+	ctx, cancel := context.WithCancel(ctx)
+	var workers errgroup.Group
+	defer func() { cancel(); _ = workers.Wait() }()
+
+	pending := make(chan *slot, threads*window)
+	jobs := make(chan *slot, threads*window+2) // never full: each is pending too, or being emitted
+	var readErr error
+	go func() {
+		defer close(pending)
+		for {
+			job, ok, err := next()
+			if !ok || err != nil {
+				readErr = err
+				return
+			}
+			s := &slot{job: job, done: make(chan struct{})}
+			select {
+			case pending <- s:
+				jobs <- s
+			case <-ctx.Done():
+				readErr = ctx.Err()
+				return
+			}
+		}
+	}()
+	for worker := range threads {
+		workers.Go(func() error {
+			for ctx.Err() == nil {
+				select {
+				case s := <-jobs:
+					s.result, s.err = work(worker, s.job)
+					close(s.done)
+				case <-ctx.Done():
+				}
+			}
+			return nil
+		})
+	}
+	for {
+		var s *slot
+		select {
+		case s = <-pending:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if s == nil {
+			return readErr
+		}
+		select {
+		case <-s.done:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if s.err != nil {
+			return s.err
+		}
+		if err := emit(s.result); err != nil {
+			return err
+		}
+	}
+}
