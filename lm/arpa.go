@@ -1,0 +1,190 @@
+package lm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/stele-mt/stele/internal/textio"
+)
+
+const (
+	// impossibleLogProb stands for -inf, as it does in SRILM's own files.
+	impossibleLogProb = -99
+	// roundingSlack is how far above 0 an estimator's rounding can put a log probability.
+	roundingSlack = 1e-3
+)
+
+// ReadARPA reads the ARPA file at path, which may be compressed.
+func ReadARPA(ctx context.Context, path string) (*Builder, error) {
+	lines, err := textio.OpenLines(path)
+	if err != nil {
+		return nil, err
+	}
+	defer lines.Close()
+	r := arpaReader{lines: lines, ids: map[string]Word{}}
+	if err := r.read(ctx); err != nil {
+		if lines.Number() == 1 && bytes.HasPrefix(lines.Bytes(), []byte("mmap lm ")) {
+			return nil, fmt.Errorf("%s is a KenLM binary file; give the ARPA file that it was built from", path)
+		}
+		return nil, cmp.Or(lines.Err(), err)
+	}
+	return r.builder, nil
+}
+
+type arpaReader struct {
+	lines   *textio.Lines
+	fields  [][]byte // of the current line, which is not blank; none at the end of the file
+	counts  []int
+	ids     map[string]Word
+	builder *Builder
+}
+
+func (r *arpaReader) next() {
+	for r.fields = r.fields[:0]; len(r.fields) == 0 && r.lines.Next(); {
+		r.fields = textio.AppendFields(r.fields, r.lines.Bytes())
+	}
+}
+
+func (r *arpaReader) expect(marker string) error {
+	if len(r.fields) == 0 {
+		return r.lines.Errorf("the file ends before %s", marker)
+	}
+	if len(r.fields) > 1 || string(r.fields[0]) != marker {
+		return r.lines.Errorf("expected %s, as in an ARPA file, not %.40q", marker, r.lines.Bytes())
+	}
+	r.next()
+	return nil
+}
+
+func (r *arpaReader) read(ctx context.Context) error {
+	for r.next(); len(r.fields) > 0 && r.fields[0][0] == '#'; r.next() {
+	}
+	if err := r.readHeader(); err != nil {
+		return err
+	}
+	for order := 1; order <= len(r.counts); order++ {
+		if r.counts[order-1] == 0 && order > 1 && len(r.fields) == 1 && string(r.fields[0]) == `\end\` {
+			continue
+		}
+		if err := r.expect(fmt.Sprintf(`\%d-grams:`, order)); err != nil {
+			return err
+		}
+		if err := r.readSection(ctx, order); err != nil {
+			return err
+		}
+	}
+	return r.expect(`\end\`)
+}
+
+func (r *arpaReader) readHeader() error {
+	if err := r.expect(`\data\`); err != nil {
+		return err
+	}
+	for ; len(r.fields) > 0 && string(r.fields[0]) == "ngram"; r.next() {
+		order := len(r.counts) + 1
+		text, ok := strings.CutPrefix(string(bytes.Join(r.fields[1:], nil)), fmt.Sprint(order, "="))
+		count, err := strconv.Atoi(text)
+		if !ok || err != nil || count < 0 {
+			return r.lines.Errorf("expected \"ngram %d=COUNT\"", order)
+		}
+		if order > MaxOrder {
+			return r.lines.Errorf("the order is above the limit of %d", MaxOrder)
+		}
+		r.counts = append(r.counts, count)
+	}
+	if len(r.counts) == 0 {
+		return r.lines.Errorf("expected \"ngram 1=COUNT\"")
+	}
+	return nil
+}
+
+func (r *arpaReader) readSection(ctx context.Context, order int) error {
+	var vocabulary []string
+	var unigrams [][2]float32
+	words := make([]Word, order)
+	count := 0
+	for ; len(r.fields) > 0 && r.fields[0][0] != '\\'; r.next() {
+		if count++; count%(1<<16) == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		logProb, backoff, err := r.scores(order)
+		if err != nil {
+			return err
+		}
+		if order == 1 {
+			word := string(r.fields[1])
+			if _, seen := r.ids[word]; seen {
+				return r.lines.Errorf("the word %q is listed twice", word)
+			}
+			r.ids[word] = Word(len(vocabulary))
+			vocabulary, unigrams = append(vocabulary, word), append(unigrams, [2]float32{logProb, backoff})
+			continue
+		}
+		for i := range words {
+			id, ok := r.ids[string(r.fields[i+1])]
+			if !ok {
+				return r.lines.Errorf("the word %q is not among the 1-grams", r.fields[i+1])
+			}
+			words[i] = id
+		}
+		if err := r.builder.Add(words, logProb, backoff); err != nil {
+			return r.lines.Errorf("%w", err)
+		}
+	}
+	if count != r.counts[order-1] {
+		return r.lines.Errorf("the header promises %d %d-grams, but %d are listed", r.counts[order-1], order, count)
+	}
+	if order == 1 {
+		return r.start(vocabulary, unigrams)
+	}
+	return nil
+}
+
+func (r *arpaReader) start(vocabulary []string, unigrams [][2]float32) error {
+	for _, marker := range [...]string{BeginName, EndName} {
+		if _, ok := r.ids[marker]; !ok {
+			return r.lines.Errorf("the 1-grams lack %s", marker)
+		}
+	}
+	if id, ok := r.ids["<UNK>"]; ok {
+		if _, ok := r.ids[UnknownName]; !ok {
+			vocabulary[id] = UnknownName
+		}
+	}
+	r.builder = NewBuilder(vocabulary, r.counts)
+	for id, scores := range unigrams {
+		if err := r.builder.Add([]Word{Word(id)}, scores[0], scores[1]); err != nil {
+			return r.lines.Errorf("%w", err)
+		}
+	}
+	return nil
+}
+
+func (r *arpaReader) scores(order int) (logProb, backoff float32, err error) {
+	if len(r.fields) != order+1 && len(r.fields) != order+2 {
+		return 0, 0, r.lines.Errorf("expected a log probability, %d words and perhaps a back-off, not %d fields", order, len(r.fields))
+	}
+	value, err := strconv.ParseFloat(string(r.fields[0]), 32)
+	if err != nil || math.IsNaN(value) {
+		return 0, 0, r.lines.Errorf("the log probability %q is not a number", r.fields[0])
+	}
+	if value > roundingSlack {
+		return 0, 0, r.lines.Errorf("the log probability %v is above 0", float32(value))
+	}
+	if logProb = float32(min(value, 0)); math.IsInf(value, -1) {
+		logProb = impossibleLogProb
+	}
+	if len(r.fields) == order+1 {
+		return logProb, 0, nil
+	}
+	value, err = strconv.ParseFloat(string(r.fields[order+1]), 32)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return 0, 0, r.lines.Errorf("the back-off %q is not a finite number", r.fields[order+1])
+	}
+	return logProb, float32(value), nil
+}

@@ -1,0 +1,185 @@
+package lm
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/stele-mt/stele/binfmt"
+)
+
+const (
+	// absentLogProb is the score of unknown words in a model that lists no <unk>.
+	absentLogProb = -100
+	maxNGrams     = 3 << 30 // of one order, so that ids fit 32 bits
+	maxWords      = 1<<30 - 1
+)
+
+type draft struct {
+	key              uint64 // with flags; its context is an index among drafts
+	logProb, backoff float32
+	suffix           uint32
+}
+
+// drafts are the n-grams of one order, with a growing hash index.
+type drafts struct {
+	list  []draft
+	index []uint32 // a place in list, plus 1
+}
+
+func (d *drafts) slot(key uint64) *uint32 {
+	mask := uint64(len(d.index) - 1)
+	for at := hashOf(key) & mask; ; at = (at + 1) & mask {
+		if slot := &d.index[at]; *slot == 0 || d.list[*slot-1].key&^flagMask == key {
+			return slot
+		}
+	}
+}
+
+func (d *drafts) reserve(count int) {
+	size := max(len(d.index), 16)
+	for size < count+count/2 {
+		size *= 2
+	}
+	if size == len(d.index) {
+		return
+	}
+	d.list, d.index = slices.Grow(d.list, count-len(d.list)), make([]uint32, size)
+	for i, n := range d.list {
+		*d.slot(n.key &^ flagMask) = uint32(i + 1)
+	}
+}
+
+// Builder makes the binary form of a model, in memory.
+type Builder struct {
+	vocabulary []string
+	orders     []drafts
+	counts     []int
+	current    int
+}
+
+// NewBuilder starts a model over the given words, whose indices are their ids.
+// counts holds the expected number of n-grams of each order, from 1.
+func NewBuilder(vocabulary []string, counts []int) *Builder {
+	b := &Builder{vocabulary: vocabulary, orders: make([]drafts, len(counts)), counts: counts}
+	if !slices.Contains(vocabulary, UnknownName) {
+		b.vocabulary = append(slices.Clip(vocabulary), UnknownName)
+	}
+	if len(counts) > 0 {
+		b.orders[0].list = make([]draft, len(b.vocabulary))
+		for word := range b.vocabulary {
+			b.orders[0].list[word] = draft{key: uint64(word), logProb: absentLogProb}
+		}
+	}
+	return b
+}
+
+// Add adds an n-gram. All n-grams of one order come before those of the next.
+func (b *Builder) Add(words []Word, logProb, backoff float32) error {
+	order := len(words)
+	if order < max(b.current, 1) || order > min(len(b.orders), MaxOrder) {
+		return fmt.Errorf("an n-gram of order %d is out of place", order)
+	}
+	if int(slices.Max(words)) >= min(len(b.vocabulary), maxWords) {
+		return errors.New("a word lies outside the vocabulary")
+	}
+	d := &b.orders[order-1]
+	if order > max(b.current, 1) {
+		// The count may come from a damaged header, so believe it only so far.
+		d.reserve(min(b.counts[order-1], 16*len(b.orders[order-2].list), 1<<26))
+	}
+	b.current = order
+	id, before := uint32(words[0]), len(d.list)
+	for length := 1; length < order; length++ {
+		id = b.ensure(length, id, words[length])
+	}
+	if order > 1 && len(d.list) == before {
+		return errors.New("the n-gram is listed twice")
+	}
+	if len(d.list) > maxNGrams {
+		return fmt.Errorf("more than %d n-grams of one order", int64(maxNGrams))
+	}
+	n := &d.list[id]
+	if n.logProb = logProb; backoff != 0 && order < len(b.orders) {
+		n.backoff = backoff
+		n.key |= extendsRight
+	}
+	return nil
+}
+
+// ensure returns the n-gram that extends a context of the given length. One
+// that is missing, as pruning leaves them, gets the score that backing off
+// gives, so that a lookup can stop at its first miss.
+func (b *Builder) ensure(length int, prefix uint32, word Word) uint32 {
+	d, key := &b.orders[length], keyOf(prefix, word)
+	if 3*len(d.list) >= 2*len(d.index) {
+		d.reserve(len(d.index) + 1)
+	}
+	slot := d.slot(key)
+	if *slot != 0 {
+		return *slot - 1
+	}
+	suffix := uint32(word)
+	if length > 1 {
+		suffix = b.ensure(length-1, b.orders[length-1].list[prefix].suffix, word)
+	}
+	shorter := b.orders[length-1].list
+	shorter[prefix].key |= extendsRight
+	shorter[suffix].key |= extendsLeft
+	d.list = append(d.list, draft{key: key, logProb: shorter[prefix].backoff + shorter[suffix].logProb, suffix: suffix})
+	*slot = uint32(len(d.list))
+	return *slot - 1
+}
+
+// Write writes the model, which uses the builder up.
+func (b *Builder) Write(out io.Writer) error {
+	if len(b.orders) < 1 || len(b.orders) > MaxOrder {
+		return fmt.Errorf("the order is %d; it must be from 1 to %d", len(b.orders), MaxOrder)
+	}
+	begin, end := slices.Index(b.vocabulary, BeginName), slices.Index(b.vocabulary, EndName)
+	if begin < 0 || end < 0 {
+		return fmt.Errorf("the model must list both %s and %s", BeginName, EndName)
+	}
+	s := summary{Begin: Word(begin), End: Word(end), Unknown: Word(slices.Index(b.vocabulary, UnknownName))}
+	w := binfmt.NewWriter(out, format())
+	w.WriteStrings("words", b.vocabulary)
+	for i := range b.orders {
+		b.orders[i].index = nil
+	}
+	var ids []uint32 // the final ids of the order below
+	for i := range b.orders {
+		list := b.orders[i].list
+		b.orders[i].list = nil
+		t := &table{}
+		if i > 0 {
+			t = newTable(len(list))
+		}
+		placed := make([]uint32, len(list))
+		for j, n := range list {
+			if i == 0 {
+				placed[j], t.entries = uint32(j), append(t.entries, makeEntry(n.key, n.logProb, n.backoff))
+			} else {
+				placed[j] = t.insert(makeEntry(uint64(ids[n.key>>32])<<32|n.key&math.MaxUint32, n.logProb, n.backoff))
+			}
+		}
+		ids = placed
+		s.Counts, s.Homes = append(s.Counts, len(list)), append(s.Homes, t.homes)
+		t.write(w, i+1)
+	}
+	binfmt.WriteJSON(w, "summary", s)
+	_, err := w.Finish()
+	return err
+}
+
+func (t *table) write(w *binfmt.Writer, order int) {
+	w.Section(fmt.Sprint("tags.", order))
+	for i := range t.tags {
+		w.Append(t.tags[i][:])
+	}
+	w.Section(fmt.Sprint("entries.", order))
+	for i := range t.entries {
+		w.Append(t.entries[i][:])
+	}
+}
