@@ -29,6 +29,8 @@ func (s *side) index() {
 	}
 }
 
+func (s *side) length() int { return len(s.rank) - 1 }
+
 // core returns the aligned words of a span of the sentence.
 func (s *side) core(span Span) Span { return Span{s.rank[span.Start], s.rank[span.End]} }
 
