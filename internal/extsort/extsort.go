@@ -69,12 +69,19 @@ func (s *Sorter) Each(visit func(record []byte) error) error {
 	return merge(runs, visit)
 }
 
-// Close frees the memory and the file.
-func (s *Sorter) Close() {
+// Reset drops the records and keeps the memory for the next ones.
+func (s *Sorter) Reset() {
 	if s.file != nil {
 		s.file.Close()
 	}
-	s.batch, s.file, s.runEnds = batch{chunkSize: s.batch.chunkSize}, nil, nil
+	s.file, s.runEnds = nil, nil
+	s.batch.reset()
+}
+
+// Close frees the memory and the file.
+func (s *Sorter) Close() {
+	s.Reset()
+	s.batch = batch{chunkSize: s.batch.chunkSize}
 }
 
 func (s *Sorter) spill() (err error) {

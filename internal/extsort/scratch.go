@@ -7,7 +7,7 @@ import (
 	"github.com/stele-mt/stele/internal/atomicfile"
 )
 
-// Scratch is a temporary file that only grows. Several goroutines may use it.
+// Scratch is a temporary file. Several goroutines may use it.
 type Scratch struct {
 	file *atomicfile.File
 	size atomic.Int64
@@ -37,6 +37,11 @@ func (s *Scratch) Write(data []byte) (int, error) {
 		return 0, err
 	}
 	return len(data), nil
+}
+
+// WriteAt overwrites bytes that were appended before.
+func (s *Scratch) WriteAt(data []byte, offset int64) (int, error) {
+	return s.file.WriteAt(data, offset)
 }
 
 // ReadAt implements io.ReaderAt.

@@ -1,0 +1,144 @@
+package extract
+
+import (
+	"context"
+	"sync"
+
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/parallel"
+)
+
+const (
+	pairsPerJob = 64
+	// batchesPerThread may wait for the sink.
+	batchesPerThread = 2
+	// scoringCost is the time of the last step over that of each other one, when nothing is filtered.
+	scoringCost = 4
+)
+
+// run is the state of one Extractor.Run.
+type run struct {
+	*Extractor
+	plan               plan
+	byTarget, bySource buckets
+	smoothing          smoothing
+	stats              Stats
+
+	progressMutex sync.Mutex
+	done          float64 // in units of the first step
+}
+
+func (r *run) extract(ctx context.Context, sink func(*grammar.Rule) error) (err error) {
+	if r.plan, err = r.newPlan(ctx); err != nil {
+		return err
+	}
+	// The other half is for the buckets being worked on, and for the collector's slack.
+	store := &blockStore{blockSize: r.plan.blockSize, dir: r.options.TempDir, allowance: r.options.Memory / 2}
+	defer func() { r.stats.DiskBytes = store.close() }()
+	r.byTarget = newBuckets(store, r.options.Threads, r.plan.targetBuckets)
+	r.bySource = newBuckets(store, r.options.Threads, r.plan.sourceBuckets())
+	if err := r.enumerate(ctx); err != nil {
+		return err
+	}
+	if err := r.countTargets(ctx); err != nil {
+		return err
+	}
+	if err := r.score(ctx, sink); err != nil {
+		return err
+	}
+	if r.options.Progress != nil {
+		r.options.Progress(1)
+	}
+	return nil
+}
+
+func (r *run) advance(work float64) {
+	if r.options.Progress == nil {
+		return
+	}
+	r.progressMutex.Lock()
+	defer r.progressMutex.Unlock()
+	r.done += work
+	r.options.Progress(min(r.done/(2+scoringCost*r.plan.kept), 1))
+}
+
+func (r *run) enumerate(ctx context.Context) error {
+	encoders := make([]*encoder, r.options.Threads)
+	for i := range encoders {
+		encoders[i] = r.newEncoder(r.options.Filter)
+	}
+	jobs := (r.text.Len() + pairsPerJob - 1) / pairsPerJob
+	err := parallel.For(ctx, r.options.Threads, jobs, func(worker, job int) error {
+		writer := r.byTarget[worker]
+		emit := func(targetHash uint64, record []byte) { writer.add(r.plan.targetBucket(targetHash), record) }
+		for n := job * pairsPerJob; n < min((job+1)*pairsPerJob, r.text.Len()); n++ {
+			encoders[worker].encode(n, emit)
+		}
+		r.advance(1 / float64(jobs))
+		return writer.err
+	})
+	for _, writer := range r.byTarget {
+		for _, n := range writer.records {
+			r.stats.Occurrences += int64(n)
+		}
+	}
+	return err
+}
+
+func (r *run) countTargets(ctx context.Context) error {
+	counters, buffers := make([]*targetCounter, r.options.Threads), make([][]byte, r.options.Threads)
+	for i := range counters {
+		counters[i] = newTargetCounter(&r.options, r.options.GoodTuring)
+	}
+	err := parallel.For(ctx, r.options.Threads, r.plan.targetBuckets, func(worker, bucket int) error {
+		records, n, err := r.byTarget.take(buffers[worker], bucket)
+		if err != nil {
+			return err
+		}
+		buffers[worker] = records
+		writer := r.bySource[worker]
+		counters[worker].count(records, n, func(record []byte) { writer.add(r.plan.sourceBucket(sourceKey(record)), record) })
+		r.advance(1 / float64(r.plan.targetBuckets))
+		return writer.err
+	})
+	if r.options.GoodTuring {
+		var plain, labelled countOfCounts
+		for _, counter := range counters {
+			plain.merge(&counter.plain.countOfCounts)
+			labelled.merge(&counter.labelled.countOfCounts)
+		}
+		r.smoothing = smoothing{plain.discounts(), labelled.discounts()}
+	}
+	return err
+}
+
+func (r *run) score(ctx context.Context, sink func(*grammar.Rule) error) error {
+	threads, buckets := r.options.Threads, r.plan.sourceBuckets()
+	scorers, buffers := make([]*scorer, threads), make([][]byte, threads)
+	for i := range scorers {
+		scorers[i] = r.newScorer(r.smoothing, r.options.Memory/8/int64(threads), r.options.Counts)
+	}
+	batches := sync.Pool{New: func() any { return new(batch) }}
+	var rule grammar.Rule
+	taken := 0
+	return parallel.Ordered(ctx, threads, batchesPerThread,
+		func() (int, bool, error) {
+			taken++
+			return taken - 1, taken <= buckets, nil
+		},
+		func(worker, bucket int) (*batch, error) {
+			records, _, err := r.bySource.take(buffers[worker], bucket)
+			if err != nil {
+				return nil, err
+			}
+			buffers[worker] = records
+			out := batches.Get().(*batch)
+			return out, scorers[worker].score(records, out)
+		},
+		func(scored *batch) error {
+			defer batches.Put(scored)
+			r.stats.Rules += int64(len(scored.rules))
+			r.advance(scoringCost * r.plan.kept / float64(buckets))
+			return scored.each(&rule, sink)
+		})
+}
