@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -80,6 +79,12 @@ func randomCase(t *testing.T, seed uint64, pairs, words int) (*corpus.Parallel, 
 
 func near(got float32, want float64) bool {
 	return math.Abs(float64(got)-want) <= 1e-5*max(1, math.Abs(want))
+}
+
+func same(a, b *grammar.Rule) bool {
+	return a.LHS == b.LHS && a.Counts == b.Counts && slices.Equal(a.Source, b.Source) && slices.Equal(a.Target, b.Target) &&
+		slices.Equal(a.Gaps, b.Gaps) && slices.Equal(a.Features, b.Features) && slices.Equal(a.Links, b.Links) &&
+		fmt.Sprint(a.Labelings) == fmt.Sprint(b.Labelings)
 }
 
 func labelsOf(lhs grammar.Label, gaps []grammar.Label) labeling {
@@ -201,7 +206,7 @@ func TestFilteringOnlyDropsRules(t *testing.T) {
 		options.Filter = grammar.NewFilter(input, text.Source.Vocabulary, int(seed%7))
 		got, _ := extractAll(t, text, options)
 		want := slices.DeleteFunc(all, func(r *grammar.Rule) bool { return !options.Filter.Keeps(r.Source) })
-		if len(want) == 0 || !reflect.DeepEqual(got, want) {
+		if len(want) == 0 || !slices.EqualFunc(got, want, same) {
 			t.Fatalf("seed %d: the %d rules differ from the %d that the filter keeps", seed, len(got), len(want))
 		}
 	}
@@ -215,7 +220,7 @@ func TestThreadsAndMemoryChangeNothing(t *testing.T) {
 		for _, memory := range []int64{1, 100 << 10} {
 			options.Threads, options.Memory = options.Threads+2, memory
 			got, stats := extractAll(t, text, options)
-			if !reflect.DeepEqual(got, want) {
+			if !slices.EqualFunc(got, want, same) {
 				t.Fatalf("seed %d: other rules with %d threads and %d bytes", seed, options.Threads, memory)
 			}
 			if left, _ := os.ReadDir(options.TempDir); len(left) > 0 || memory == 1 && stats.DiskBytes == 0 {
