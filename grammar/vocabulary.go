@@ -46,3 +46,6 @@ func (v *Vocabulary) Len() int { return len(v.names) }
 
 // All returns the strings by id. The caller must not change them.
 func (v *Vocabulary) All() []string { return v.names }
+
+// Append appends the string with the given id to buffer.
+func (v *Vocabulary) Append(buffer []byte, id int32) []byte { return append(buffer, v.names[id]...) }

@@ -58,12 +58,14 @@ type Builder struct {
 	orders     []drafts
 	counts     []int
 	current    int
+	end        int // the id of </s>
 }
 
 // NewBuilder starts a model over the given words, whose indices are their ids.
 // counts holds the expected number of n-grams of each order, from 1.
 func NewBuilder(vocabulary []string, counts []int) *Builder {
 	b := &Builder{vocabulary: vocabulary, orders: make([]drafts, len(counts)), counts: counts}
+	b.end = slices.Index(vocabulary, EndName)
 	if !slices.Contains(vocabulary, UnknownName) {
 		b.vocabulary = append(slices.Clip(vocabulary), UnknownName)
 	}
@@ -102,7 +104,9 @@ func (b *Builder) Add(words []Word, logProb, backoff float32) error {
 		return fmt.Errorf("more than %d n-grams of one order", int64(maxNGrams))
 	}
 	n := &d.list[id]
-	if n.logProb = logProb; backoff != 0 && order < len(b.orders) {
+	n.logProb = logProb
+	// No word backs off from the top order, and none follows </s>.
+	if backoff != 0 && order < len(b.orders) && int(words[order-1]) != b.end {
 		n.backoff = backoff
 		n.key |= extendsRight
 	}
@@ -138,7 +142,7 @@ func (b *Builder) Write(out io.Writer) error {
 	if len(b.orders) < 1 || len(b.orders) > MaxOrder {
 		return fmt.Errorf("the order is %d; it must be from 1 to %d", len(b.orders), MaxOrder)
 	}
-	begin, end := slices.Index(b.vocabulary, BeginName), slices.Index(b.vocabulary, EndName)
+	begin, end := slices.Index(b.vocabulary, BeginName), b.end
 	if begin < 0 || end < 0 {
 		return fmt.Errorf("the model must list both %s and %s", BeginName, EndName)
 	}

@@ -1,0 +1,178 @@
+// Package model reads and writes a model's folder: model.toml, the weights, and
+// the binary files that model.toml names. A folder changes atomically.
+package model
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+)
+
+// Version is the version of model.toml that this release reads and writes.
+const Version = 1
+
+// Match is a way to match the labels of gaps with those of their fillers.
+type Match string
+
+// The ways to match.
+const (
+	Strict     Match = "strict"
+	Soft       Match = "soft"
+	Preference Match = "preference"
+)
+
+// Validate returns an error unless m is one of the ways to match.
+func (m Match) Validate() error {
+	if m != Strict && m != Soft && m != Preference {
+		return fmt.Errorf("unknown label matching %q: want strict, soft or preference", m)
+	}
+	return nil
+}
+
+// Hiero is the system that a chart decoder runs.
+const Hiero = "hiero"
+
+// Config is the content of model.toml.
+type Config struct {
+	System      string      `toml:"system"`
+	Grammars    []Grammar   `toml:"grammar"`
+	LMs         []LM        `toml:"lm"`
+	WordPenalty WordPenalty `toml:"word_penalty"`
+	Glue        Glue        `toml:"glue"`
+	Copy        Copy        `toml:"copy"`
+	Search      Search      `toml:"search"`
+	Text        Text        `toml:"text,omitempty"`
+	// Format comes last, so that a truncated file is known by its absence.
+	Format Format `toml:"format"`
+}
+
+// Grammar is one compiled rule table.
+type Grammar struct {
+	File string `toml:"file"`
+	// MaxSpan is the most words that a rule may cover, goal rules aside; 0 is any number.
+	MaxSpan int `toml:"max_span"`
+}
+
+// LM is one language model.
+type LM struct {
+	File    string `toml:"file"`
+	Feature string `toml:"feature"`
+	// UnknownFeature counts the words that the LM lacks, if it has a weight.
+	UnknownFeature string `toml:"unknown_feature"`
+}
+
+// WordPenalty is the feature that adds Value for each target word.
+type WordPenalty struct {
+	Feature string  `toml:"feature"`
+	Value   float64 `toml:"value"`
+	Markers bool    `toml:"markers"` // <s> and </s> count too
+}
+
+// Glue joins translated spans from left to right. It is built in unless a
+// grammar has goal rules of its own.
+type Glue struct {
+	Feature string `toml:"feature"` // the number of joins
+}
+
+// Copy is the rule that copies an input word which has no one-word rule.
+type Copy struct {
+	Feature string  `toml:"feature"`
+	Value   float64 `toml:"value"`
+	// Label is the rule's left-hand side. If empty, the word fills any gap.
+	Label string `toml:"label,omitempty"`
+	// Always offers the rule for every word.
+	Always bool `toml:"always,omitempty"`
+}
+
+// Search holds the model's defaults for decoding.
+type Search struct {
+	Match Match `toml:"match"`
+	// SparseLabels adds, under soft matching, a feature for each way to fill a rule.
+	SparseLabels bool `toml:"sparse_labels,omitempty"`
+	// TableLimit is the number of rules tried for each source side; 0 is all.
+	TableLimit int `toml:"table_limit"`
+}
+
+// Text names the files that turn raw text into tokens and back. Without them,
+// tokens are taken as they come.
+type Text struct {
+	Source string `toml:"source,omitempty"`
+	Target string `toml:"target,omitempty"`
+}
+
+// Format says how the folder is stored.
+type Format struct {
+	// StagedWeights, while that file exists, stands in for the weights file.
+	StagedWeights string `toml:"staged_weights"`
+	Version       int    `toml:"version"`
+}
+
+// The defaults of a new model.
+const (
+	DefaultMaxSpan    = 20
+	DefaultTableLimit = 20
+)
+
+// NewConfig returns the configuration of a model that scores as cdec does, as
+// yet with no grammar or LM.
+func NewConfig() Config {
+	return Config{
+		System:      Hiero,
+		WordPenalty: WordPenalty{Feature: "WordPenalty", Value: -1 / math.Ln10},
+		Glue:        Glue{Feature: "Glue"},
+		Copy:        Copy{Feature: "PassThrough", Value: 1},
+		Search:      Search{Match: Strict, TableLimit: DefaultTableLimit},
+	}
+}
+
+// AddLM adds a language model under the next default name: LanguageModel,
+// LanguageModel2, and so on.
+func (c *Config) AddLM(file string) {
+	name := "LanguageModel"
+	if len(c.LMs) > 0 {
+		name += fmt.Sprint(len(c.LMs) + 1)
+	}
+	c.LMs = append(c.LMs, LM{File: file, Feature: name, UnknownFeature: name + "_OOV"})
+}
+
+// Files returns the files in the folder that the configuration names.
+func (c *Config) Files() []string {
+	var files []string
+	for _, g := range c.Grammars {
+		files = append(files, g.File)
+	}
+	for _, lm := range c.LMs {
+		files = append(files, lm.File)
+	}
+	for _, file := range [...]string{c.Text.Source, c.Text.Target} {
+		if file != "" {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func (c *Config) validate() error {
+	switch {
+	case c.Format.Version == 0:
+		return errors.New("it does not end with a format version: the file is truncated")
+	case c.System != Hiero:
+		return fmt.Errorf("the system %q is not supported", c.System)
+	case len(c.Grammars) == 0:
+		return errors.New("it names no grammar")
+	case c.Search.TableLimit < 0:
+		return errors.New("table_limit is negative")
+	}
+	for _, g := range c.Grammars {
+		if g.MaxSpan < 0 {
+			return errors.New("max_span is negative")
+		}
+	}
+	for _, file := range append(c.Files(), c.Format.StagedWeights) {
+		if !filepath.IsLocal(file) {
+			return fmt.Errorf("the file %q is not inside the model's folder", file)
+		}
+	}
+	return c.Search.Match.Validate()
+}

@@ -1,0 +1,104 @@
+package model
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/stele-mt/stele/internal/textio"
+)
+
+// The two files of a model that people edit.
+const (
+	ConfigFile  = "model.toml"
+	WeightsFile = "weights"
+)
+
+// Read reads the model in dir and hands it to open, which opens the files that
+// it needs. If the model is replaced meanwhile, Read tries again, and calls
+// open again if it has to.
+func Read(dir string, open func(Config, Weights) error) error {
+	path := filepath.Join(dir, ConfigFile)
+	for {
+		before, err := os.Stat(path)
+		if err != nil {
+			return fmt.Errorf("%s is not a model: %w", dir, err)
+		}
+		replaced := func() bool {
+			now, err := os.Stat(path)
+			return err == nil && !(os.SameFile(before, now) && before.ModTime().Equal(now.ModTime()))
+		}
+		config, weights, err := readText(dir)
+		if replaced() {
+			continue
+		}
+		if err == nil {
+			err = open(config, weights)
+		}
+		if err == nil || !replaced() {
+			return err
+		}
+	}
+}
+
+func readText(dir string) (Config, Weights, error) {
+	config, err := readConfig(filepath.Join(dir, ConfigFile))
+	if err != nil {
+		return config, nil, err
+	}
+	weights, err := ReadWeights(filepath.Join(dir, config.Format.StagedWeights))
+	if errors.Is(err, fs.ErrNotExist) {
+		weights, err = ReadWeights(filepath.Join(dir, WeightsFile))
+	}
+	return config, weights, err
+}
+
+func readConfig(path string) (Config, error) {
+	var config Config
+	err := ReadTOML(path, &config)
+	if version := config.Format.Version; version != 0 && version != Version {
+		return config, fmt.Errorf("%s: format version %d is not supported: this release reads version %d", path, version, Version)
+	}
+	if err != nil {
+		return config, err
+	}
+	if err := config.validate(); err != nil {
+		return config, fmt.Errorf("%s: %w", path, err)
+	}
+	return config, nil
+}
+
+// ReadTOML reads the file at path into value. A key that value has no field for
+// is an error, which like any other names its line.
+func ReadTOML[T any](path string, value *T) error {
+	file, err := textio.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	err = toml.NewDecoder(file).DisallowUnknownFields().Decode(value)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		key := unknown.Errors[0].Key()
+		return &textio.Error{File: path, Line: line, Cause: fmt.Errorf("the setting %q is not supported", key[len(key)-1])}
+	}
+	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := malformed.Position()
+		return &textio.Error{File: path, Line: line, Cause: err}
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (c *Config) text() ([]byte, error) {
+	var text bytes.Buffer
+	err := toml.NewEncoder(&text).Encode(c)
+	return text.Bytes(), err
+}
