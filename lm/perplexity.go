@@ -1,0 +1,48 @@
+package lm
+
+import "math"
+
+// Tally sums the scores of text. Each sentence's end counts as a token.
+type Tally struct {
+	LogProb float64
+	Tokens  int
+	// The share of the unknown words in the above.
+	UnknownLogProb float64
+	Unknown        int
+}
+
+// Tally scores one sentence of running text.
+func (m *Model) Tally(words [][]byte) Tally {
+	tally := Tally{Tokens: len(words) + 1}
+	first, second := m.BeginState(), State{}
+	in, out := &first, &second
+	for _, spelling := range words {
+		word := m.Index(spelling)
+		logProb := float64(m.Score(in, word, out))
+		tally.LogProb += logProb
+		if word == m.Unknown {
+			tally.UnknownLogProb += logProb
+			tally.Unknown++
+		}
+		in, out = out, in
+	}
+	tally.LogProb += float64(m.Score(in, m.End, out))
+	return tally
+}
+
+// Add adds the scores of more text.
+func (t *Tally) Add(more Tally) {
+	t.LogProb += more.LogProb
+	t.Tokens += more.Tokens
+	t.UnknownLogProb += more.UnknownLogProb
+	t.Unknown += more.Unknown
+}
+
+// Perplexity returns the perplexity of all tokens.
+func (t Tally) Perplexity() float64 { return math.Pow(10, -t.LogProb/float64(t.Tokens)) }
+
+// KnownPerplexity leaves out the scores of unknown words, though not their
+// effect on the words after them.
+func (t Tally) KnownPerplexity() float64 {
+	return Tally{LogProb: t.LogProb - t.UnknownLogProb, Tokens: t.Tokens - t.Unknown}.Perplexity()
+}
