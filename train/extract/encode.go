@@ -6,30 +6,6 @@ import (
 	"github.com/stele-mt/stele/grammar"
 )
 
-// codedSentence is a sentence as records spell it, so that a side of a rule is a few copies.
-type codedSentence struct {
-	bytes  []byte
-	starts []int32 // by position, and one past the end
-}
-
-func (c *codedSentence) load(words []int32, book *codebook) {
-	c.bytes, c.starts = c.bytes[:0], append(c.starts[:0], 0)
-	for _, word := range words {
-		c.bytes = binary.AppendUvarint(c.bytes, uint64(book.codes[word]))
-		c.starts = append(c.starts, int32(len(c.bytes)))
-	}
-}
-
-// appendSide spells the words of whole with the gaps, which are in order, cut out.
-func (c *codedSentence) appendSide(record []byte, whole span, gaps []span) []byte {
-	from := whole.start
-	for _, gap := range gaps {
-		record = append(append(record, c.bytes[c.starts[from]:c.starts[gap.start]]...), gapCode)
-		from = gap.end
-	}
-	return append(record, c.bytes[c.starts[from]:c.starts[whole.end]]...)
-}
-
 // encoder turns sentence pairs into records, on one goroutine.
 type encoder struct {
 	*Extractor
@@ -86,18 +62,19 @@ func (e *encoder) encodeRule(whole *phrasePair, gaps []int32, rules int) (target
 	}
 	sourceGaps, targetGaps := sourceSpans[:len(gaps)], targetSpans[:len(gaps)]
 
-	record := e.source.appendSide(e.record[:0], whole.source, sourceGaps)
-	sourceEnd := len(record)
-	record = e.target.appendSide(append(record, terminator), whole.target, targetGaps)
-	targetHash = hashTarget(record[sourceEnd+1:])
-	kept := e.filter == nil || e.filter.keeps(whole.source, sourceGaps)
+	record, kept := e.record[:0], true
+	targetHash = e.target.hashSide(whole.target, targetGaps)
+	if e.filter != nil {
+		sourceHash := e.source.hashSide(whole.source, sourceGaps)
+		if kept = e.filter.keeps(whole.source, sourceGaps, sourceHash); !kept {
+			record = binary.LittleEndian.AppendUint64(append(record, terminator), targetHash)
+			record = append(binary.LittleEndian.AppendUint32(record, shortHash(sourceHash)), byte(order))
+		}
+	}
 	if kept {
-		record = append(record, terminator, byte(order))
+		record = append(e.source.appendSide(record, whole.source, sourceGaps), terminator)
+		record = append(e.target.appendSide(record, whole.target, targetGaps), terminator, byte(order))
 		record = append(e.appendLinks(record, whole, sourceGaps, targetGaps), terminator)
-	} else {
-		sourceHash := hashSource(record[:sourceEnd])
-		record = binary.LittleEndian.AppendUint64(append(record[:0], terminator), targetHash)
-		record = append(binary.LittleEndian.AppendUint32(record, sourceHash), byte(order))
 	}
 
 	if e.options.Reordering {
@@ -144,48 +121,4 @@ func decodeLinks(links []grammar.Link, field []byte, options *Options) []grammar
 		links = append(links, grammar.Link{Source: uint16(uint32(code-1) % width), Target: uint16(uint32(code-1) / width)})
 	}
 	return links
-}
-
-// sentenceFilter spares the filter most questions: a source side can only
-// match the input if each of its runs of words does, and those are few.
-type sentenceFilter struct {
-	filter *grammar.Filter
-	words  []grammar.Symbol
-	reach  []int32 // by position, and one past the end: where the longest kept run from there ends
-	source []grammar.Symbol
-}
-
-func (f *sentenceFilter) load(sentence []int32, maxRun int) {
-	f.words, f.reach = f.words[:0], f.reach[:0]
-	for _, word := range sentence {
-		f.words = append(f.words, grammar.Symbol(word))
-	}
-	end := 0
-	for start := range len(sentence) + 1 {
-		end = max(end, start) // the rest of a kept run is kept too
-		for end < min(start+maxRun, len(sentence)) && f.filter.Keeps(f.words[start:end+1]) {
-			end++
-		}
-		f.reach = append(f.reach, int32(end))
-	}
-}
-
-func (f *sentenceFilter) keeps(whole span, gaps []span) bool {
-	from := whole.start
-	for _, gap := range gaps {
-		if f.reach[from] < gap.start {
-			return false
-		}
-		from = gap.end
-	}
-	if matches := f.reach[from] >= whole.end; !matches || len(gaps) == 0 {
-		return matches
-	}
-	f.source, from = f.source[:0], whole.start
-	for k, gap := range gaps {
-		f.source = append(append(f.source, f.words[from:gap.start]...), grammar.Gap(k))
-		from = gap.end
-	}
-	f.source = append(f.source, f.words[from:whole.end]...)
-	return f.filter.Keeps(f.source)
 }

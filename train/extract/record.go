@@ -2,15 +2,10 @@ package extract
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"math"
-	"slices"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/train/corpus"
 )
 
 // A record is one occurrence of a rule, laid out so that byte order groups
@@ -39,45 +34,6 @@ type shape byte
 func (s shape) gaps() int                { return int(s & 3) }
 func (s shape) inTarget(rank int) int    { return int(s>>(2+2*rank)) & 3 }
 func (s shape) with(rank, gap int) shape { return s | shape(gap<<(2+2*rank)) }
-
-// codebook numbers words by frequency, so that most take one byte of a record.
-type codebook struct {
-	codes []uint32         // by word
-	words []grammar.Symbol // by code less firstWord
-}
-
-func newCodebook(text *corpus.Text) codebook {
-	size := text.Vocabulary.Len()
-	frequencies := make([]int, size)
-	for _, word := range text.Tokens() {
-		frequencies[word]++
-	}
-	c := codebook{make([]uint32, size), make([]grammar.Symbol, size)}
-	for word := range c.words {
-		c.words[word] = grammar.Symbol(word)
-	}
-	slices.SortFunc(c.words, func(a, b grammar.Symbol) int {
-		return cmp.Or(cmp.Compare(frequencies[b], frequencies[a]), cmp.Compare(a, b))
-	})
-	for rank, word := range c.words {
-		c.codes[word] = uint32(rank + firstWord)
-	}
-	return c
-}
-
-// decode appends the symbols of one side. order gives the indices of its gaps.
-func (c *codebook) decode(symbols []grammar.Symbol, side []byte, order shape) []grammar.Symbol {
-	for rank := 0; len(side) > 0; {
-		var code uint64
-		if code, side = cutUvarint(side); code == gapCode {
-			symbols = append(symbols, grammar.Gap(order.inTarget(rank)))
-			rank++
-		} else {
-			symbols = append(symbols, c.words[code-firstWord])
-		}
-	}
-	return symbols
-}
 
 // inOrder lists the gaps as the source side has them.
 const inOrder shape = 0<<2 | 1<<4 | 2<<6
@@ -170,13 +126,13 @@ func (o *occurrence) total(i int) float32 {
 // hash gives a record the hashes that its digest would have.
 func (o *occurrence) hash() {
 	if o.source != nil {
-		o.sourceHash, o.targetHash = uint64(hashSource(o.source)), hashTarget(o.target)
+		o.sourceHash, o.targetHash = uint64(shortHash(hashSide(o.source))), hashSide(o.target)
 	}
 }
 
-// hashSource need only tell apart the sources of one target, and only for the counts of counts.
-func hashSource(source []byte) uint32 { return uint32(xxhash.Sum64(source)) }
-func hashTarget(target []byte) uint64 { return xxhash.Sum64(target) | 1 }
+// shortHash is enough for a source side: it need only tell apart the sources
+// of one target, and only for the counts of counts.
+func shortHash(hash uint64) uint32 { return uint32(hash >> 32) }
 
 // sourceKey returns the first eight bytes of the source side, which order records as sorting does.
 func sourceKey(record []byte) uint64 {

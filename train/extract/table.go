@@ -61,7 +61,7 @@ func (t *table[Value]) grow() {
 
 const goldenRatio = 0x9e3779b97f4a7c15
 
-// mix returns a key for the pair of a hash and a value.
+// mix returns an odd key for the pair of a hash and a value.
 func mix(hash, value uint64) uint64 {
 	high, low := bits.Mul64(hash+value, goldenRatio)
 	return high ^ low | 1
