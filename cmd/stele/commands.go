@@ -6,5 +6,6 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		// One line for each command.
 		lmCommand(),
+		scoreCommand(),
 	}
 }

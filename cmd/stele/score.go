@@ -1,0 +1,225 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stele-mt/stele/eval"
+	"github.com/stele-mt/stele/internal/textio"
+)
+
+type scoreFlags struct {
+	references, metrics, systems []string
+	baseline                     []string
+	scoreOnly                    bool
+	decimals                     uint8
+	options                      eval.Options
+	resampling                   eval.Resampling
+}
+
+func scoreCommand() *cobra.Command {
+	var f scoreFlags
+	cmd := &cobra.Command{
+		Use:   "score --reference FILE",
+		Short: "Score translations against references, and compare systems",
+		Long: `Score the translations on standard input, one a line, against references.
+BLEU, chrF and TER equal sacreBLEU's. METEOR matches exact words and stems only.
+
+With --baseline or --system, print a table of means over tuning runs, with
+confidence intervals and each system's significance against the baseline.`,
+		Example: `  stele score --reference test.en --metric bleu,chrf,ter < output.en
+  stele score --reference test.en --baseline old1.en,old2.en --system new1.en,new2.en`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.references, "reference", nil, "`file` of reference translations; repeat for several")
+	flags.StringSliceVar(&f.metrics, "metric", []string{string(eval.BLEU)}, "bleu, chrf, ter, nist, meteor, krs, length or all; repeat, or separate `names` by commas")
+	flags.StringVar((*string)(&f.options.Tokenizer), "tokenize", string(eval.Tokenize13a), "13a, none, intl, char or zh; chrF and TER do not tokenize")
+	flags.BoolVar(&f.options.Lowercase, "lowercase", false, "ignore case, as TER and METEOR always do")
+	flags.StringVar(&f.options.Language, "language", "en", "language of METEOR's stemmer, or none")
+	flags.BoolVar(&f.scoreOnly, "score-only", false, "print only the scores, one a line")
+	flags.Uint8Var(&f.decimals, "decimals", 2, "`digits` after the decimal point")
+	flags.StringSliceVar(&f.baseline, "baseline", nil, "output `files` of the baseline's runs, separated by commas")
+	flags.StringArrayVar(&f.systems, "system", nil, "output `files` of a system's runs, separated by commas; repeat for more systems (default: standard input)")
+	flags.IntVar(&f.resampling.Trials, "trials", eval.DefaultTrials, "trials of the significance test")
+	flags.IntVar(&f.resampling.Samples, "samples", eval.DefaultSamples, "bootstrap samples for the confidence intervals")
+	flags.Uint64Var(&f.resampling.Seed, "seed", 1, "seed of the trials and samples")
+	addThreadsFlag(cmd, &f.options.Threads)
+	require(cmd, "reference")
+	cmd.MarkFlagsMutuallyExclusive("score-only", "baseline")
+	cmd.MarkFlagsMutuallyExclusive("score-only", "system")
+	return cmd
+}
+
+// namedScorer is a scorer with the title of its metric.
+type namedScorer struct {
+	*eval.Scorer
+	title string
+}
+
+// scoredSystem holds the lines of each run of a system.
+type scoredSystem struct {
+	name string
+	runs [][]string
+}
+
+func (f *scoreFlags) run(cmd *cobra.Command) error {
+	files := parallelFiles{}
+	references, err := files.read(f.references)
+	if err != nil {
+		return err
+	}
+	scorers, err := f.scorers(references)
+	if err != nil {
+		return err
+	}
+	systems, err := f.readSystems(cmd, &files)
+	if err != nil {
+		return err
+	}
+	return textio.Buffered(cmd.OutOrStdout(), func(out *bufio.Writer) error {
+		if len(f.baseline)+len(f.systems) > 0 {
+			return f.printTable(cmd.Context(), out, scorers, systems)
+		}
+		for _, scorer := range scorers {
+			score, err := scorer.Score(cmd.Context(), systems[0].runs[0])
+			if err != nil {
+				return err
+			}
+			if !f.scoreOnly {
+				out.WriteString(scorer.title + " = ")
+			}
+			fmt.Fprintf(out, "%.*f\n", f.decimals, score)
+		}
+		return nil
+	})
+}
+
+func (f *scoreFlags) scorers(references [][]string) ([]namedScorer, error) {
+	var scorers []namedScorer
+	for _, name := range f.metrics {
+		metrics := []eval.Metric{eval.Metric(strings.ToLower(strings.TrimSpace(name)))}
+		if metrics[0] == "all" {
+			metrics = eval.Metrics()
+		}
+		for _, metric := range metrics {
+			scorer, err := eval.NewScorer(metric, references, f.options)
+			if err != nil {
+				return nil, err
+			}
+			scorers = append(scorers, namedScorer{scorer, metric.Title()})
+		}
+	}
+	if len(scorers) == 0 {
+		return nil, errors.New("--metric names no metric")
+	}
+	return scorers, nil
+}
+
+// readSystems returns the baseline, if there is one, and then the other systems.
+func (f *scoreFlags) readSystems(cmd *cobra.Command, files *parallelFiles) ([]scoredSystem, error) {
+	var groups [][]string
+	if len(f.baseline) > 0 {
+		groups = append(groups, f.baseline)
+	}
+	for _, list := range f.systems {
+		groups = append(groups, strings.Split(list, ","))
+	}
+	var systems []scoredSystem
+	for _, paths := range groups {
+		runs, err := files.read(paths)
+		if err != nil {
+			return nil, err
+		}
+		systems = append(systems, scoredSystem{paths[0], runs})
+	}
+	if len(f.systems) > 0 {
+		return systems, nil
+	}
+	input := standardInput(cmd)
+	lines, err := input.All()
+	if err != nil {
+		return nil, err
+	}
+	return append(systems, scoredSystem{input.Name(), [][]string{lines}}), files.check(input.Name(), lines)
+}
+
+func (f *scoreFlags) printTable(ctx context.Context, out *bufio.Writer, scorers []namedScorer, systems []scoredSystem) error {
+	rows := "metric\tsystem\truns\tmean\trun s.d.\t95% interval"
+	if len(f.baseline) > 0 {
+		rows += "\tdifference\t95% interval\tp"
+	}
+	number := func(value float64) string { return fmt.Sprintf("%.*f", f.decimals, value) }
+	interval := func(i eval.Interval) string { return number(i.Low) + " to " + number(i.High) }
+	for _, scorer := range scorers {
+		var baseline []eval.Stats
+		for _, system := range systems {
+			var runs []eval.Stats
+			for _, lines := range system.runs {
+				stats, err := scorer.Stats(ctx, lines)
+				if err != nil {
+					return err
+				}
+				runs = append(runs, stats)
+			}
+			summary, err := scorer.Summarize(ctx, runs, f.resampling)
+			if err != nil {
+				return err
+			}
+			rows += fmt.Sprintf("\n%s\t%s\t%d\t%s\t%s\t%s", scorer.title, system.name, len(runs),
+				number(summary.Mean), number(summary.Deviation), interval(summary.Interval))
+			switch {
+			case baseline != nil:
+				versus, err := scorer.Compare(ctx, baseline, runs, f.resampling)
+				if err != nil {
+					return err
+				}
+				rows += fmt.Sprintf("\t%+.*f\t%s\t%.4f", f.decimals, versus.Difference, interval(versus.Interval), versus.P)
+			case len(f.baseline) > 0:
+				baseline = runs
+				rows += "\tbaseline\t-\t-"
+			}
+		}
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	_, err := fmt.Fprintln(table, rows)
+	return errors.Join(err, table.Flush())
+}
+
+// parallelFiles reads files that must have as many lines as the first.
+type parallelFiles struct {
+	first string
+	lines int
+}
+
+func (p *parallelFiles) read(paths []string) ([][]string, error) {
+	var files [][]string
+	for _, path := range paths {
+		lines, err := textio.ReadLines(path)
+		if err != nil {
+			return nil, err
+		}
+		if err := p.check(path, lines); err != nil {
+			return nil, err
+		}
+		files = append(files, lines)
+	}
+	return files, nil
+}
+
+func (p *parallelFiles) check(name string, lines []string) error {
+	if p.first == "" {
+		p.first, p.lines = name, len(lines)
+	}
+	if len(lines) != p.lines {
+		return fmt.Errorf("%s has %d lines, but %s has %d", name, len(lines), p.first, p.lines)
+	}
+	return nil
+}
