@@ -1,0 +1,107 @@
+package tune
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+)
+
+// Method is an optimiser, by its name on the command line.
+type Method string
+
+// The optimisers.
+const (
+	MIRA Method = "mira"
+	MERT Method = "mert" // leaves sparse features as they are
+)
+
+// The defaults of Options.
+const (
+	DefaultRounds       = 10
+	DefaultC            = 0.01
+	DefaultEpochs       = 60
+	DefaultMinSentences = 10
+	DefaultSparseStep   = 0.1
+	DefaultRestarts     = 20
+	DefaultDirections   = 5
+)
+
+// Options control tuning. A zero field takes its default.
+type Options struct {
+	Method  Method // MIRA by default
+	Rounds  int    // the most optimisations; there is one more decoding
+	Seed    uint64
+	Threads int // all cores if not positive
+
+	// Fixed names features that keep their initial weights.
+	Fixed []string
+	// Sparse tells whether a feature is sparse. By default those are that the
+	// initial weights do not list, so set it when going on from tuned weights.
+	Sparse func(name string) bool
+
+	C            float64 // MIRA's largest step
+	Epochs       int     // MIRA's passes over the pool
+	MinSentences int     // in which a sparse feature must tell hypotheses apart, to be tuned
+	SparseStep   float64 // MIRA's step for sparse features, relative to dense ones
+	// Unit returns the factor that brings a feature to the scale that C is meant
+	// for: natural logarithms and whole counts. DefaultUnit by default.
+	Unit func(name string) float64
+
+	Restarts   int // MERT's random starting points, beside the current weights; none if negative
+	Directions int // MERT's random directions in each sweep, beside the axes; none if negative
+
+	// Checkpoint is a folder in which each round is saved, if not empty. A saved
+	// round is used in place of decoding when its weights, the rounds before it,
+	// the references and CheckpointKey are all unchanged.
+	Checkpoint string
+	// CheckpointKey must change with all else that Decode's answers depend on:
+	// the model, the source text, the search settings.
+	CheckpointKey string
+
+	// Progress is called after each round, if not nil.
+	Progress func(Round)
+}
+
+// DefaultUnit is ln 10 for the language models and the word penalty, which the
+// decoder keeps in base-10 units, and 1 for all other features.
+func DefaultUnit(name string) float64 {
+	switch strings.TrimRight(name, "_0123456789") {
+	case "LanguageModel", "lm", "WordPenalty":
+		return math.Ln10
+	}
+	return 1
+}
+
+// complete checks the options and fills in the defaults.
+func (o Options) complete(initial map[string]float64) (Options, error) {
+	o.Method = cmp.Or(o.Method, MIRA)
+	o.Rounds = cmp.Or(o.Rounds, DefaultRounds)
+	o.C = cmp.Or(o.C, DefaultC)
+	o.Epochs = cmp.Or(o.Epochs, DefaultEpochs)
+	o.MinSentences = cmp.Or(o.MinSentences, DefaultMinSentences)
+	o.SparseStep = cmp.Or(o.SparseStep, DefaultSparseStep)
+	o.Restarts = max(cmp.Or(o.Restarts, DefaultRestarts), 0)
+	o.Directions = max(cmp.Or(o.Directions, DefaultDirections), 0)
+	if o.Unit == nil {
+		o.Unit = DefaultUnit
+	}
+	if o.Sparse == nil {
+		o.Sparse = func(name string) bool {
+			_, listed := initial[name]
+			return !listed
+		}
+	}
+	switch {
+	case o.Method != MIRA && o.Method != MERT:
+		return o, fmt.Errorf("unknown tuning method %q: want %s or %s", o.Method, MIRA, MERT)
+	case len(initial) == 0:
+		return o, errors.New("tuning needs initial weights")
+	case min(o.Rounds, o.Epochs, o.MinSentences) < 0:
+		return o, errors.New("the numbers of rounds, epochs and sentences must be positive")
+	case !finite(o.C) || !finite(o.SparseStep) || min(o.C, o.SparseStep) < 0:
+		return o, errors.New("MIRA's step sizes must be positive numbers")
+	}
+	return o, nil
+}
