@@ -103,14 +103,18 @@ func (b *Builder) Add(words []Word, logProb, backoff float32) error {
 	if len(d.list) > maxNGrams {
 		return fmt.Errorf("more than %d n-grams of one order", int64(maxNGrams))
 	}
-	n := &d.list[id]
+	b.setScores(&d.list[id], words[order-1], logProb, backoff)
+	return nil
+}
+
+// setScores completes an n-gram of the current order.
+func (b *Builder) setScores(n *draft, last Word, logProb, backoff float32) {
 	n.logProb = logProb
 	// No word backs off from the top order, and none follows </s>.
-	if backoff != 0 && order < len(b.orders) && int(words[order-1]) != b.end {
+	if backoff != 0 && b.current < len(b.orders) && int(last) != b.end {
 		n.backoff = backoff
 		n.key |= extendsRight
 	}
-	return nil
 }
 
 // ensure returns the n-gram that extends a context of the given length. One

@@ -78,12 +78,12 @@ const (
 // suffix are indices in the level below.
 type level struct {
 	context     []uint32 // all words but the last
+	suffix      []uint32 // all words but the first
 	last        []uint32
 	probability []float32 // 0 if the n-gram is pruned
 	backoff     []float32 // 0 if nothing follows the n-gram; nil at the top order
 
 	// The rest is dropped once the level is smoothed.
-	suffix []uint32 // all words but the first
 	count  []uint32
 	starts []uint32 // for each word, and the end: the first n-gram that starts with it
 }

@@ -47,7 +47,7 @@ func (m *Model) smooth(ctx context.Context, l, longer *level, threshold int) err
 	if s.unigrams {
 		l.probability[begin] = 1
 	}
-	l.suffix, l.count, l.starts = nil, nil, nil
+	l.count, l.starts = nil, nil
 	m.levels, m.Orders = append(m.levels, l), append(m.Orders, s.Summary)
 	return err
 }

@@ -57,37 +57,54 @@ func (m *Model) spell(words []lm.Word, ngram uint32) {
 	}
 }
 
+// places returns where each n-gram stands once the pruned ones are gone.
+func (l *level) places() []uint32 {
+	places := make([]uint32, len(l.probability))
+	var kept uint32
+	for ngram, probability := range l.probability {
+		if places[ngram] = kept; probability != 0 {
+			kept++
+		}
+	}
+	return places
+}
+
 // WriteBinary writes the form that lm.Open maps.
 func (m *Model) WriteBinary(ctx context.Context, w io.Writer) error {
 	var vocabulary []string
-	ids := make([]lm.Word, len(m.vocabulary)) // once pruned words are gone
 	for word, probability := range m.levels[0].probability {
 		if probability != 0 {
-			ids[word], vocabulary = lm.Word(len(vocabulary)), append(vocabulary, m.vocabulary[word])
+			vocabulary = append(vocabulary, m.vocabulary[word])
 		}
 	}
 	var counts []int
 	for _, order := range m.Orders {
 		counts = append(counts, order.NGrams)
 	}
-	builder := lm.NewBuilder(vocabulary, counts)
+	builder, ids := lm.NewBuilder(vocabulary, counts), m.levels[0].places()
 	for i, l := range m.levels {
-		words := make([]lm.Word, i+1)
+		var shorter []uint32
+		if i > 0 {
+			shorter = m.levels[i-1].places()
+		}
 		for ngram, probability := range l.probability {
-			if ngram%blockSize == 0 && ctx.Err() != nil {
-				return ctx.Err()
-			}
 			if probability == 0 {
 				continue
 			}
-			m.spell(words, uint32(ngram))
-			for j, word := range words {
-				words[j] = ids[word]
-			}
+			word := lm.Word(ids[l.last[ngram]])
 			logProb, backoff := l.scores(ngram)
-			if err := builder.Add(words, logProb, backoff); err != nil {
+			var err error
+			if i == 0 {
+				err = builder.Add([]lm.Word{word}, logProb, backoff)
+			} else {
+				err = builder.Extend(i+1, shorter[l.context[ngram]], shorter[l.suffix[ngram]], word, logProb, backoff)
+			}
+			if err != nil {
 				return err
 			}
+		}
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 	}
 	return builder.Write(w)
