@@ -16,8 +16,10 @@ type Index struct {
 func (x *Index) Load(t Tree, words int) {
 	x.byStart = t
 	x.byEnd = append(x.byEnd[:0], t...)
-	x.firstStart = append(x.firstStart[:0], make([]int, words+2)...)
-	x.lastEnd = append(x.lastEnd[:0], make([]int, words+2)...)
+	x.firstStart = slices.Grow(x.firstStart[:0], words+2)[:words+2]
+	x.lastEnd = slices.Grow(x.lastEnd[:0], words+2)[:words+2]
+	clear(x.firstStart)
+	clear(x.lastEnd)
 	for _, node := range t {
 		x.firstStart[int(node.Start)+1]++
 		x.lastEnd[int(node.End)+1]++
