@@ -193,11 +193,11 @@ func (r *Rule) ReadRecord(record []byte, book *Codebook) bool {
 	return ok && !c.Overrun()
 }
 
-// readScored reads what a search needs, which is all that comes before the links.
-func (r *Rule) readScored(c *binfmt.Cursor, book *Codebook) bool {
-	head := c.Uint()
+// readShape reads the labels and the target side.
+func (r *Rule) readShape(c *binfmt.Cursor) (head uint64, ok bool) {
+	head = c.Uint()
 	if head>>flagBits > MaxSymbols {
-		return false
+		return head, false
 	}
 	arity := int(head >> flagBits)
 	if head&hasLabels != 0 {
@@ -216,6 +216,16 @@ func (r *Rule) readScored(c *binfmt.Cursor, book *Codebook) bool {
 		}
 		target = append(target, s)
 	}
+	r.Target = target
+	return head, gaps == arity && !c.Overrun()
+}
+
+// readScored reads all that comes before the links.
+func (r *Rule) readScored(c *binfmt.Cursor, book *Codebook) bool {
+	head, ok := r.readShape(c)
+	if !ok {
+		return false
+	}
 	features := r.Features[:0]
 	for mask := c.Uint(); mask != 0; mask &= mask - 1 {
 		f := Feature{ID: int32(bits.TrailingZeros64(mask))}
@@ -233,11 +243,11 @@ func (r *Rule) readScored(c *binfmt.Cursor, book *Codebook) bool {
 			features = append(features, Feature{ID: int32(c.Uint() & math.MaxInt32), Value: c.Float()})
 		}
 	}
-	r.Target, r.Features, r.Counts, r.Labelings = target, features, Counts{}, r.Labelings[:0]
+	r.Features, r.Counts, r.Labelings = features, Counts{}, r.Labelings[:0]
 	if head&hasExtras != 0 {
 		r.readExtras(c)
 	}
-	return gaps == arity && !c.Overrun()
+	return !c.Overrun()
 }
 
 func (r *Rule) readExtras(c *binfmt.Cursor) {

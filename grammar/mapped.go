@@ -99,10 +99,11 @@ func (r *Reader) Rule(at Offset) *Rule {
 	return r.checked(r.rule.ReadRecord(record, &r.grammar.book))
 }
 
-// Scored is Rule without the links, which a search does not need.
-func (r *Reader) Scored(at Offset) *Rule {
+// Shape is Rule for the labels and the target side alone.
+func (r *Reader) Shape(at Offset) *Rule {
 	record, _ := r.record(int64(at), 64)
-	return r.checked(r.rule.readScored(&binfmt.Cursor{Data: record}, &r.grammar.book))
+	_, ok := r.rule.readShape(&binfmt.Cursor{Data: record})
+	return r.checked(ok)
 }
 
 const maxChunk = 1 << 16
@@ -114,7 +115,7 @@ func (r *Reader) Rules(side Side) (first, end Offset) {
 	return Offset(start), Offset(min(limit, r.grammar.rules.Size()))
 }
 
-// Next returns, as Scored does, one rule of a side, and the offset of the next.
+// Next returns one rule of a side, without its links, and the offset of the next.
 func (r *Reader) Next(at, end Offset) (*Rule, Offset) {
 	record, next := r.record(int64(at), min(int64(end-at), maxChunk))
 	return r.checked(r.rule.readScored(&binfmt.Cursor{Data: record}, &r.grammar.book)), Offset(next)

@@ -1,0 +1,111 @@
+// Package compile turns rule tables, language models and weights into a model
+// folder. The memory that it takes does not grow with the number of rules.
+package compile
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/stele-mt/stele/binfmt"
+	"github.com/stele-mt/stele/lm"
+	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/score"
+)
+
+// DefaultMemory is how many bytes of rules are sorted at a time.
+const DefaultMemory = 500_000_000
+
+// Options control how rules are compiled.
+type Options struct {
+	// Filter, unless nil, holds the only sentences that the model has to translate.
+	Filter [][]string
+	// Memory is in bytes; 0 is DefaultMemory.
+	Memory int64
+	// Threads is the number to use; 0 is all cores.
+	Threads int
+}
+
+func (o Options) memory() int64 {
+	if o.Memory > 0 {
+		return o.Memory
+	}
+	return DefaultMemory
+}
+
+// Sources are the files that a model is compiled from.
+type Sources struct {
+	Tables []Table
+	// LMs are ARPA files, or binary ones from package lm.
+	LMs     []string
+	Weights model.Weights
+}
+
+// Model compiles sources into the folder out, under a configuration that has
+// no grammar or LM yet, such as model.NewConfig's. If it fails, out is as it was.
+func Model(ctx context.Context, sources Sources, config model.Config, out string, options Options) error {
+	// Fail on a mistyped path now, not after the rules are compiled.
+	for _, path := range sources.LMs {
+		if _, err := os.Stat(path); err != nil {
+			return err
+		}
+	}
+	draft, err := model.Begin(out)
+	if err != nil {
+		return err
+	}
+	defer draft.Discard()
+	for _, table := range sources.Tables {
+		file, err := AddTable(ctx, draft, table, options)
+		if err != nil {
+			return err
+		}
+		config.Grammars = append(config.Grammars, model.Grammar{File: file, MaxSpan: table.MaxSpan})
+	}
+	for _, path := range sources.LMs {
+		file, err := AddLM(ctx, draft, path)
+		if err != nil {
+			return err
+		}
+		config.AddLM(file)
+	}
+	return Commit(ctx, draft, config, sources.Weights, options.Threads)
+}
+
+// AddLM adds an ARPA or binary language model to draft, and returns its file's name.
+func AddLM(ctx context.Context, draft *model.Draft, path string) (string, error) {
+	if binfmt.IsContainer(path) {
+		checked, err := lm.Open(path)
+		if err != nil {
+			return "", err
+		}
+		if err := checked.Close(); err != nil {
+			return "", err
+		}
+		return draft.AddCopy("lm", path)
+	}
+	builder, err := lm.ReadARPA(ctx, path)
+	if err != nil {
+		return "", err
+	}
+	return draft.Add("lm", builder.Write)
+}
+
+// Commit ranks the rules of config's grammars under the weights, and then makes
+// draft's folder hold the model.
+func Commit(ctx context.Context, draft *model.Draft, config model.Config, weights model.Weights, threads int) error {
+	rankings, err := rank(ctx, draft, config, weights, threads)
+	if err != nil {
+		return err
+	}
+	return draft.Commit(config, weights, rankings...)
+}
+
+func rank(ctx context.Context, draft *model.Draft, config model.Config, weights model.Weights, threads int) (files []string, err error) {
+	system, err := score.Open(draft.Dir, config)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, system.Close()) }()
+	return system.StoreRankings(ctx, draft, weights, threads)
+}

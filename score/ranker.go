@@ -1,0 +1,195 @@
+package score
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"github.com/stele-mt/stele/binfmt"
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/lm"
+)
+
+// Selection says which rules of a source side a search tries.
+type Selection struct {
+	// Limit is how many of the best are kept; 0 is all.
+	Limit int `json:"limit"`
+	// ByLabels makes a list, with its own limit, for each tuple of gap labels.
+	ByLabels bool `json:"by_labels"`
+}
+
+type rankedRule struct {
+	estimate float32
+	offset   grammar.Offset
+}
+
+type rankedGroup struct {
+	labels     int // where they start in ranker.labels
+	start, end int // in ranker.rules
+}
+
+// ranker orders the rules of source sides by their score out of context, for one goroutine.
+type ranker struct {
+	*Scorer
+	joiner  *lm.Joiner
+	readers []*grammar.Reader
+	words   [][]lm.Word // by LM
+
+	rules    []rankedRule
+	groups   []rankedGroup
+	labels   []grammar.Label
+	entries  []byte
+	tieTexts [2][]byte
+}
+
+func newRanker(w *Scorer) *ranker {
+	r := &ranker{Scorer: w, joiner: lm.NewJoiner(w.LMs, w.lmWeights), words: make([][]lm.Word, len(w.LMs))}
+	for _, g := range w.Grammars {
+		r.readers = append(r.readers, g.Reader())
+	}
+	return r
+}
+
+// takeWords sets r.words to the words that start target, up to its first gap, and returns their number.
+func (r *ranker) takeWords(table int, target []grammar.Symbol) int {
+	n := 0
+	for n < len(target) && !target[n].IsGap() {
+		n++
+	}
+	for which := range r.words {
+		words := r.words[which][:0]
+		for _, symbol := range target[:n] {
+			words = append(words, r.lmWord(table, which, symbol))
+		}
+		r.words[which] = words
+	}
+	return n
+}
+
+// wordsScore returns the score of the n words in r.words before they have a context.
+func (r *ranker) wordsScore(n int) float32 {
+	score := r.joiner.Estimate(r.words) + r.wordScore*float32(n)
+	for which, weight := range r.unknownWeights {
+		for _, word := range r.words[which] {
+			if word == r.LMs[which].Unknown {
+				score += weight
+			}
+		}
+	}
+	return score
+}
+
+// estimate returns a rule's whole score but for joining it to its fillers. A
+// marker costs a word penalty here, which is the same for every derivation.
+func (r *ranker) estimate(table int, rule *grammar.Rule) float32 {
+	score := r.ruleWeights[table].score(rule.Features)
+	for target := rule.Target; len(target) > 0; {
+		n := r.takeWords(table, target)
+		if n > 0 {
+			score += r.wordsScore(n)
+		}
+		target = target[max(n, 1):]
+	}
+	return score
+}
+
+// appendRanking appends the ranking of one side: the offset of its first rule,
+// then its lists, best first. A list is its gap labels, if it is ByLabels, its
+// size in bytes, and for each rule the estimate and the distance from that offset.
+func (r *ranker) appendRanking(out []byte, table int, side grammar.Side, selection Selection) []byte {
+	first, arity := r.collect(table, side, selection)
+	if len(r.groups) > 1 {
+		slices.SortFunc(r.groups, func(a, b rankedGroup) int { return r.compare(table, r.rules[a.start], r.rules[b.start]) })
+	}
+	out = binary.AppendUvarint(out, uint64(first))
+	for _, group := range r.groups {
+		if selection.ByLabels {
+			for _, label := range r.labels[group.labels:][:arity] {
+				out = binary.AppendUvarint(out, uint64(label))
+			}
+		}
+		entries := r.entries[:0]
+		for _, rule := range r.rules[group.start:group.end] {
+			entries = binary.AppendUvarint(binfmt.AppendFloat(entries, rule.estimate), uint64(rule.offset-first))
+		}
+		out, r.entries = append(binary.AppendUvarint(out, uint64(len(entries))), entries...), entries
+	}
+	return out
+}
+
+// collect fills r.groups with the best rules of a side, in order.
+func (r *ranker) collect(table int, side grammar.Side, selection Selection) (first grammar.Offset, arity int) {
+	r.rules, r.groups, r.labels = r.rules[:0], r.groups[:0], r.labels[:0]
+	reader := r.readers[table]
+	first, end := reader.Rules(side)
+	trimmed := false // so the open group's worst kept rule is a bar to new ones
+	for at := first; at < end; {
+		rule, next := reader.Next(at, end)
+		if rule == nil || at > first && len(rule.Gaps) != arity {
+			r.Grammars[table].Damaged("the rules of a source side disagree")
+			break
+		}
+		arity = len(rule.Gaps)
+		opens := at == first || selection.ByLabels && !slices.Equal(rule.Gaps, r.labels[len(r.labels)-arity:])
+		if opens {
+			r.labels = append(r.labels, rule.Gaps...)
+		}
+		ranked := rankedRule{r.estimate(table, rule), at} // the last use of rule: trimming reads others
+		if at = next; opens {
+			r.trim(table, selection.Limit)
+			r.groups, trimmed = append(r.groups, rankedGroup{labels: len(r.labels) - arity, start: len(r.rules)}), false
+		}
+		start := r.groups[len(r.groups)-1].start
+		if trimmed && ranked.estimate < r.rules[start+selection.Limit-1].estimate {
+			continue
+		}
+		if r.rules = append(r.rules, ranked); selection.Limit > 0 && (len(r.rules)-start)/3 >= selection.Limit {
+			r.trim(table, selection.Limit)
+			trimmed = true
+		}
+	}
+	r.trim(table, selection.Limit)
+	return first, arity
+}
+
+// trim sorts the last group and cuts it to the limit.
+func (r *ranker) trim(table, limit int) {
+	if len(r.groups) == 0 {
+		return
+	}
+	group := &r.groups[len(r.groups)-1]
+	slices.SortFunc(r.rules[group.start:], func(a, b rankedRule) int { return r.compare(table, a, b) })
+	if limit > 0 && len(r.rules)-group.start > limit {
+		r.rules = r.rules[:group.start+limit]
+	}
+	group.end = len(r.rules)
+}
+
+// compare puts better rules first. It breaks ties by spelling, since ids and
+// offsets depend on the order of the lines that were compiled.
+func (r *ranker) compare(table int, a, b rankedRule) int {
+	if a.estimate > b.estimate {
+		return -1
+	} else if a.estimate < b.estimate {
+		return 1
+	}
+	g := r.Grammars[table]
+	for i, offset := range [...]grammar.Offset{a.offset, b.offset} {
+		text := r.tieTexts[i][:0]
+		if rule := r.readers[table].Shape(offset); rule != nil {
+			for _, symbol := range rule.Target {
+				if text = append(text, 0); symbol >= 0 {
+					text = g.Target.Append(text, int32(symbol))
+				} else {
+					text = append(text, 1, byte(-symbol))
+				}
+			}
+			for _, label := range append(rule.Gaps, rule.LHS) {
+				text = r.Labels.Append(append(text, 0, 0), int32(r.label(table, label)))
+			}
+		}
+		r.tieTexts[i] = text
+	}
+	return cmp.Or(bytes.Compare(r.tieTexts[0], r.tieTexts[1]), cmp.Compare(a.offset, b.offset))
+}

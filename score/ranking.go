@@ -1,0 +1,199 @@
+package score
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/stele-mt/stele/binfmt"
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/parallel"
+	"github.com/stele-mt/stele/lm"
+	"github.com/stele-mt/stele/model"
+)
+
+// A stored ranking spares the decoder from scoring every rule of a side to find
+// the best few. It is only ever a shortcut: its name hashes all that it depends
+// on, and without it the decoder computes the same bytes as it goes.
+
+func rankingFormat() binfmt.Format { return binfmt.Format{Kind: "ranking", Version: 1} }
+
+type storedRanking struct {
+	file          *binfmt.File
+	selection     Selection
+	lists, starts binfmt.Section
+}
+
+// Selection returns the rules that the given settings try.
+func (s *System) Selection(match model.Match, tableLimit int) Selection {
+	return Selection{Limit: tableLimit, ByLabels: match == model.Strict && s.Labeled}
+}
+
+func (w *Scorer) rankingName(table int) string {
+	key := fmt.Appendln(nil, rankingFormat(), w.Grammars[table].Identity(), w.ruleWeights[table], w.lmWeights, w.unknownWeights, w.wordScore, lm.Rest)
+	for _, m := range w.LMs {
+		key = binary.LittleEndian.AppendUint64(key, m.Identity())
+	}
+	key = fmt.Append(key, w.Selection(w.Config.Search.Match, w.Config.Search.TableLimit))
+	return model.FileName("ranking", xxhash.Sum64(key))
+}
+
+// IsRanked reports whether the model's folder holds a ranking of all its rules for these weights.
+func (w *Scorer) IsRanked() bool {
+	for _, ranking := range w.stored {
+		if ranking == nil {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *Scorer) openRanking(table int) (*storedRanking, error) {
+	file, err := binfmt.Open(filepath.Join(w.Dir, w.rankingName(table)), rankingFormat())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	r := &storedRanking{file, binfmt.ReadJSON[Selection](file, "selection"), file.Section("lists"), file.Section("sides")}
+	if err := file.Err(); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return r, nil
+}
+
+// Check verifies every checksum of every file, and every rule.
+func (w *Scorer) Check() error {
+	for table, g := range w.Grammars {
+		if err := g.Check(); err != nil {
+			return err
+		}
+		if ranking := w.stored[table]; ranking != nil {
+			if err := ranking.file.Verify(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// StoreRankings adds to draft, whose folder is the system's, a ranking of each
+// grammar for the model's default search, and returns the names of the files.
+func (s *System) StoreRankings(ctx context.Context, draft *model.Draft, weights model.Weights, threads int) ([]string, error) {
+	w := s.weigh(weights)
+	var names []string
+	for table := range s.Grammars {
+		names = append(names, w.rankingName(table))
+		if err := draft.AddNamed(names[table], func(out io.Writer) error { return w.writeRanking(ctx, out, table, threads) }); err != nil {
+			return nil, err
+		}
+	}
+	return names, s.Err()
+}
+
+func (w *Scorer) writeRanking(ctx context.Context, out io.Writer, table, threads int) error {
+	const batch = 2048
+	type rankedBatch struct {
+		lists []byte
+		ends  []int
+	}
+	starts, err := binfmt.NewSpool(w.Dir)
+	if err != nil {
+		return err
+	}
+	defer starts.Discard()
+	selection := w.Selection(w.Config.Search.Match, w.Config.Search.TableLimit)
+	rankers := make([]*ranker, parallel.Threads(threads))
+	sides, next, size := grammar.Side(w.Grammars[table].Sides), grammar.Side(0), 0
+	file := binfmt.NewWriter(out, rankingFormat())
+	file.Section("lists")
+	starts.AppendUint64(0)
+	err = parallel.Ordered(ctx, threads, 4,
+		func() (grammar.Side, bool, error) { next += batch; return next - batch, next-batch < sides, nil },
+		func(worker int, first grammar.Side) (ranked rankedBatch, _ error) {
+			if rankers[worker] == nil {
+				rankers[worker] = newRanker(w)
+			}
+			ranked.ends = make([]int, 0, batch)
+			for side := first; side < min(first+batch, sides); side++ {
+				ranked.lists = rankers[worker].appendRanking(ranked.lists, table, side, selection)
+				ranked.ends = append(ranked.ends, len(ranked.lists))
+			}
+			return ranked, w.System.Err()
+		},
+		func(ranked rankedBatch) error {
+			for _, end := range ranked.ends {
+				starts.AppendUint64(uint64(size + end))
+			}
+			size += len(ranked.lists)
+			file.Append(ranked.lists)
+			return file.Err()
+		})
+	if err != nil {
+		return err
+	}
+	file.WriteSpool("sides", starts)
+	binfmt.WriteJSON(file, "selection", selection)
+	_, err = file.Finish()
+	return err
+}
+
+// ranking appends the ranking of a side to out, from wherever is cheapest.
+func (r *ranker) ranking(out []byte, table int, side grammar.Side, selection Selection) []byte {
+	if stored := r.stored[table]; stored != nil && stored.selection == selection {
+		start, end := stored.starts.Range(int64(side))
+		return stored.lists.Append(out, start, end)
+	}
+	key := cacheKey{table, side, selection}
+	if ranking, ok := r.cache.get(key); ok {
+		return append(out, ranking...)
+	}
+	start := len(out)
+	out = r.appendRanking(out, table, side, selection)
+	r.cache.put(key, out[start:])
+	return out
+}
+
+type cacheKey struct {
+	table     int
+	side      grammar.Side
+	selection Selection
+}
+
+// rankingCache holds the rankings computed so far. It empties when it is full:
+// the frequent sides, which are the costly ones, are soon back.
+type rankingCache struct {
+	mutex   sync.RWMutex
+	entries map[cacheKey][2]int32
+	data    []byte
+}
+
+const maxCacheBytes = 128 << 20
+
+func (c *rankingCache) get(key cacheKey) ([]byte, bool) {
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
+	entry, ok := c.entries[key]
+	return c.data[entry[0]:entry[1]], ok
+}
+
+func (c *rankingCache) put(key cacheKey, ranking []byte) {
+	const entryBytes = 64
+	if len(ranking) > maxCacheBytes {
+		return
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.entries == nil || len(c.data)+entryBytes*len(c.entries) > maxCacheBytes {
+		c.entries, c.data = map[cacheKey][2]int32{}, nil // readers may still hold the old bytes
+	}
+	c.entries[key] = [2]int32{int32(len(c.data)), int32(len(c.data) + len(ranking))}
+	c.data = append(c.data, ranking...)
+}
