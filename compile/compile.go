@@ -109,3 +109,19 @@ func rank(ctx context.Context, draft *model.Draft, config model.Config, weights 
 	defer func() { err = errors.Join(err, system.Close()) }()
 	return system.StoreRankings(ctx, draft, weights, threads)
 }
+
+// Reweigh gives the model in dir new weights, or with nil keeps those that it
+// has, and stores the ranking of its rules under them.
+func Reweigh(ctx context.Context, dir string, weights model.Weights, threads int) error {
+	return model.Read(dir, func(config model.Config, current model.Weights) error {
+		draft, err := model.Begin(dir)
+		if err != nil {
+			return err
+		}
+		defer draft.Discard()
+		if weights != nil {
+			current = weights
+		}
+		return Commit(ctx, draft, config, current, threads)
+	})
+}

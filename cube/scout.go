@@ -12,7 +12,7 @@ type Knobs struct {
 }
 
 // K is for experiments.
-var K = Knobs{Beam: 4, GoalBeam: 6, Reach: 5, GoalReach: 6, Alpha: 1, GoalAlpha: 1, Optimism: 100, Step: 100, Pops: 200, GoalPops: 1000, ScoutOptimism: 100, RAlpha: 1}
+var K = Knobs{Beam: 6, GoalBeam: 8, Reach: 8, GoalReach: 9, Alpha: .5, GoalAlpha: .5, Optimism: 1.5, Step: 1, Pops: 200, GoalPops: 1000, ScoutOptimism: 100, RAlpha: 1}
 
 // scout is what a first pass over the chart learns. It keeps one item a cell
 // and tries one rule a match, but scores them in full.

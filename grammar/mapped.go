@@ -121,34 +121,32 @@ func (r *Reader) Next(at, end Offset) (*Rule, Offset) {
 	return r.checked(r.rule.readScored(&binfmt.Cursor{Data: record}, &r.grammar.book)), Offset(next)
 }
 
-// EachOf calls visit for each whole rule with the given unlabelled source side.
-func (g *Grammar) EachOf(key []trie.Symbol, visit func(*Rule) error) error {
-	if side, ok := g.Trie.Find(key); ok {
-		return g.Reader().visit(side, key, visit)
-	}
-	return g.Err()
+// Whole is Rule with the source side of the given key. It also checks the rule
+// against the vocabularies.
+func (r *Reader) Whole(at Offset, key []trie.Symbol) *Rule {
+	record, _ := r.record(int64(at), 64)
+	r.rule.Source = AppendSource(r.rule.Source[:0], key)
+	return r.checked(r.rule.ReadRecord(record, &r.grammar.book) && r.grammar.holds(&r.rule))
 }
 
-func (r *Reader) visit(side Side, key []trie.Symbol, visit func(*Rule) error) error {
-	g := r.grammar
-	r.rule.Source = AppendSource(r.rule.Source[:0], key)
+// Each calls visit for each whole rule of a side, which has the given key.
+func (r *Reader) Each(side Side, key []trie.Symbol, visit func(*Rule) error) error {
 	for at, end := r.Rules(side); at < end; {
-		record, next := r.record(int64(at), min(int64(end-at), maxChunk))
-		r.checked(r.rule.ReadRecord(record, &g.book) && g.holds(&r.rule))
-		if err := g.Err(); err != nil {
+		_, next := r.record(int64(at), min(int64(end-at), maxChunk))
+		rule := r.Whole(at, key)
+		if err := r.grammar.Err(); err != nil {
 			return err
 		}
-		if err := visit(&r.rule); err != nil {
+		if err := visit(rule); err != nil {
 			return err
 		}
 		at = Offset(next)
 	}
-	return g.Err()
+	return r.grammar.Err()
 }
 
-// Each calls visit for every whole rule, in the order that they were written.
-// On the way it checks each against the vocabularies and the trie.
-func (g *Grammar) Each(visit func(*Rule) error) error {
+// EachSide calls visit for every source side, in the order that they were written.
+func (g *Grammar) EachSide(visit func(Side, []trie.Symbol) error) error {
 	r := g.Reader()
 	var key []trie.Symbol
 	for side := range Side(g.Sides) {
@@ -159,14 +157,35 @@ func (g *Grammar) Each(visit func(*Rule) error) error {
 		for c.At < len(header) {
 			key = append(key, trie.Symbol(c.Uint()))
 		}
-		if found, ok := g.Trie.Find(key); !ok || found != side {
-			g.Damaged("the trie does not lead to a source side")
+		if err := g.Err(); err != nil {
+			return err
 		}
-		if err := r.visit(side, key, visit); err != nil {
+		if err := visit(side, key); err != nil {
 			return err
 		}
 	}
-	return g.Err()
+	return nil
+}
+
+// Key returns the trie's symbols for a source side, if the grammar knows its
+// words. A token in brackets that is no such word is a gap.
+func (g *Grammar) Key(tokens []string) ([]trie.Symbol, bool) {
+	var key []trie.Symbol
+	for _, token := range tokens {
+		word, isWord := g.Source.Find([]byte(token))
+		inside, isGap := unbracket([]byte(token))
+		switch label, _ := splitGap(inside); {
+		case isWord:
+			key = append(key, WordKey(Symbol(word)))
+		case !isGap:
+			return nil, false
+		case string(label) == GoalName:
+			key = append(key, GoalKey)
+		default:
+			key = append(key, GapKey)
+		}
+	}
+	return key, true
 }
 
 // holds reports whether a rule is valid and all its ids have names.
@@ -184,7 +203,13 @@ func (g *Grammar) Check() error {
 		return err
 	}
 	var rules int64
-	err := g.Each(func(*Rule) error { rules++; return nil })
+	reader := g.Reader()
+	err := g.EachSide(func(side Side, key []trie.Symbol) error {
+		if found, ok := g.Trie.Find(key); !ok || found != side {
+			g.Damaged("the trie does not lead to a source side")
+		}
+		return reader.Each(side, key, func(*Rule) error { rules++; return nil })
+	})
 	if err == nil && rules != g.Rules {
 		g.Damaged("its summary counts other rules than it holds")
 	}

@@ -21,15 +21,33 @@ type Printer struct {
 	Columns []int32
 }
 
-// Printer returns a Printer for the grammar's rules. In a Moses table, the
-// columns are the dense features whose exponentials fit Moses's 32-bit floats.
-func (g *Grammar) Printer(dialect Dialect) *Printer {
+// MosesColumns returns the features of some grammars that a Moses table can hold
+// as scores: the dense ones whose exponentials fit its 32-bit floats.
+func MosesColumns(grammars []*Grammar) []string {
 	const least, most = -87, 88
-	p := &Printer{Dialect: dialect, Source: g.Source, Target: g.Target, Labels: g.Labels, Features: g.Features}
-	for id, bounds := range g.Ranges {
-		if (bounds[0] >= least || bounds[0] == mosesFloor) && bounds[1] <= most {
-			p.Columns = append(p.Columns, int32(id))
+	var columns, unfit []string
+	for _, g := range grammars {
+		for id, bounds := range g.Ranges {
+			name := g.Features.Name(int32(id))
+			if bounds[0] < least && bounds[0] != mosesFloor || bounds[1] > most {
+				unfit = append(unfit, name)
+			} else if !slices.Contains(columns, name) {
+				columns = append(columns, name)
+			}
 		}
+	}
+	return slices.DeleteFunc(columns, func(name string) bool { return slices.Contains(unfit, name) })
+}
+
+// Printer returns a Printer for the grammar's rules. columns matter to Moses tables only.
+func (g *Grammar) Printer(dialect Dialect, columns []string) *Printer {
+	p := &Printer{Dialect: dialect, Source: g.Source, Target: g.Target, Labels: g.Labels, Features: g.Features}
+	for _, name := range columns {
+		id, ok := g.Features.Find([]byte(name))
+		if !ok {
+			id = -1
+		}
+		p.Columns = append(p.Columns, id)
 	}
 	return p
 }

@@ -4,7 +4,11 @@ import "github.com/spf13/cobra"
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
-		// One line for each command.
+		compileCommand(),
+		decodeCommand(),
+		inspectCommand(),
+		exportCommand(),
+		rankCommand(),
 		lmCommand(),
 		scoreCommand(),
 	}

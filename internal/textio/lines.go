@@ -12,6 +12,9 @@ import (
 // MaxLine is the longest line that is read, in bytes.
 const MaxLine = 64 << 20
 
+// ErrEncoding is the cause of an Error for text in another encoding.
+var ErrEncoding = errors.New("the text is not UTF-8; save or convert it as UTF-8")
+
 // Error is a fault at one line of a file.
 type Error struct {
 	File  string
@@ -25,6 +28,9 @@ func (e *Error) Unwrap() error { return e.Cause }
 
 // Lines reads UTF-8 text line by line, with LF or CRLF endings.
 type Lines struct {
+	// PassInvalid hands on lines that are not UTF-8, for a caller that deals with each line alone.
+	PassInvalid bool
+
 	name    string
 	scanner *bufio.Scanner
 	file    *File
@@ -68,8 +74,8 @@ func (l *Lines) Next() bool {
 		l.err = l.Errorf("the line is longer than the limit of %d MiB", MaxLine>>20)
 	case cause != nil:
 		l.err = l.Errorf("%w", cause)
-	case !utf8.Valid(line):
-		l.err = l.Errorf("the text is not UTF-8; save or convert it as UTF-8")
+	case !l.PassInvalid && !utf8.Valid(line):
+		l.err = l.Errorf("%w", ErrEncoding)
 	case bytes.IndexByte(line, 0) >= 0:
 		l.err = l.Errorf("the line holds a NUL byte: this is a binary file, or UTF-16 without a byte-order mark")
 	}

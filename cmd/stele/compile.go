@@ -1,0 +1,146 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/model"
+)
+
+type compileFlags struct {
+	rules, formats, names []string
+	spans                 []int
+	goal, weights, filter string
+	out                   string
+	sources               compile.Sources
+	config                model.Config
+	options               compile.Options
+}
+
+func compileCommand() *cobra.Command {
+	f := compileFlags{config: model.NewConfig()}
+	cmd := &cobra.Command{
+		Use:   "compile --rules FILE --lm FILE --weights FILE --out MODEL",
+		Short: "Compile rule tables, language models and weights into a model",
+		Long: `Compile rule tables, language models and weights into a model folder.
+
+Files may be compressed, and rules may come in any order. The model adds glue
+and a rule that copies unknown words, with the features Glue, PassThrough,
+WordPenalty and LanguageModel (then LanguageModel2, ...). Bare numbers in a table
+are the features PhraseModel_0, ... (cdec), tm_pt_0, ... (Joshua) or
+TranslationModel0_0, ... (Moses).
+
+--format, --max-span and --table-name take one value for all tables, or one for each.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.rules, "rules", nil, "rule table `FILE`; repeat for several")
+	flags.StringSliceVar(&f.formats, "format", []string{"cdec"}, "dialect of the tables: cdec, joshua or moses")
+	flags.IntSliceVar(&f.spans, "max-span", []int{model.DefaultMaxSpan}, "most words that a rule may cover; 0 is any number")
+	flags.StringSliceVar(&f.names, "table-name", nil, "`NAME` for a table's bare numbers, which become NAME_0, NAME_1, ...")
+	flags.StringVar(&f.goal, "goal", grammar.GoalName, "`LABEL` of the tables' own glue rules, if they have any")
+	flags.StringArrayVar(&f.sources.LMs, "lm", nil, "language model `FILE`, ARPA or from 'stele lm build'; repeat for several")
+	flags.StringVar(&f.weights, "weights", "", "`FILE` with a line \"Name value\" for each feature")
+	flags.StringVar(&f.filter, "filter", "", "keep only the rules that can apply to this `INPUT`")
+	flags.StringVar((*string)(&f.config.Search.Match), "match", string(model.Strict), "the model's label matching: strict or soft")
+	flags.IntVar(&f.config.Search.TableLimit, "table-limit", model.DefaultTableLimit, "the model's number of rules tried for each source side; 0 is all")
+	flags.StringVar(&f.out, "out", "", "`MODEL` folder to write or replace")
+	addMemoryFlag(cmd, &f.options.Memory, compile.DefaultMemory)
+	addThreadsFlag(cmd, &f.options.Threads)
+	require(cmd, "rules", "weights", "out")
+	return cmd
+}
+
+// forTable returns the value of a flag that is given once or for each table.
+func forTable[T any](values []T, table int) (value T) {
+	if len(values) > 0 {
+		value = values[min(table, len(values)-1)]
+	}
+	return value
+}
+
+func (f *compileFlags) run(cmd *cobra.Command) (err error) {
+	for _, count := range []int{len(f.formats), len(f.spans), len(f.names)} {
+		if count > 1 && count != len(f.rules) {
+			return fmt.Errorf("there are %d tables: give --format, --max-span and --table-name once, or once for each", len(f.rules))
+		}
+	}
+	if slices.Min(f.spans) < 0 || f.config.Search.TableLimit < 0 {
+		return errors.New("--max-span and --table-limit cannot be negative")
+	}
+	if match := f.config.Search.Match; match != model.Strict && match != model.Soft {
+		return fmt.Errorf("--match must be strict or soft for a text table, not %q", match)
+	}
+	for i, path := range f.rules {
+		dialect, err := grammar.ParseDialect(forTable(f.formats, i))
+		if err != nil {
+			return err
+		}
+		f.sources.Tables = append(f.sources.Tables, compile.Table{
+			Path: path, MaxSpan: forTable(f.spans, i),
+			Table: grammar.Table{Dialect: dialect, Name: forTable(f.names, i), Goal: f.goal},
+		})
+	}
+	if f.sources.Weights, err = model.ReadWeights(f.weights); err != nil {
+		return err
+	}
+	if f.filter != "" {
+		if f.options.Filter, err = readSentences(f.filter); err != nil {
+			return err
+		}
+	}
+	if err := compile.Model(cmd.Context(), f.sources, f.config, f.out, f.options); err != nil {
+		return err
+	}
+	return withModel(cmd, f.out, func(*stele.Model) error { return nil })
+}
+
+func readSentences(path string) ([][]string, error) {
+	lines, err := textio.ReadLines(path)
+	sentences := make([][]string, len(lines))
+	for i, line := range lines {
+		sentences[i] = textio.Fields(line)
+	}
+	return sentences, err
+}
+
+// withModel opens a model for use, and reports weights and features that lack each other.
+func withModel(cmd *cobra.Command, dir string, use func(*stele.Model) error) error {
+	m, err := stele.Open(dir)
+	if err != nil {
+		return err
+	}
+	noteWeights(cmd, m)
+	return errors.Join(use(m), m.Close())
+}
+
+func noteWeights(cmd *cobra.Command, m *stele.Model) {
+	scorer := m.Scorer()
+	if unused := scorer.UnusedWeights(); len(unused) > 0 {
+		note(cmd, "warning: these weights name no feature of the model: %s", abridged(unused))
+	}
+	unweighted := slices.DeleteFunc(scorer.FeatureNames(), func(name string) bool {
+		_, ok := scorer.Weights[name]
+		return ok
+	})
+	if len(unweighted) > 0 {
+		note(cmd, "these features have no weight, and so count 0: %s", abridged(unweighted))
+	}
+}
+
+func abridged(names []string) string {
+	const most = 20
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/model"
+)
+
+// limit is a flag for which 0 means no limit, and absence the default.
+type limit int
+
+func (l *limit) String() string { return strconv.Itoa(max(int(*l), 0)) }
+
+func (l *limit) Type() string { return "int" }
+
+func (l *limit) Set(text string) error {
+	value, err := strconv.Atoi(text)
+	if err != nil || value < 0 {
+		return errors.New("want a whole number, or 0 for no limit")
+	}
+	*l = limit(cmp.Or(value, stele.Unlimited))
+	return nil
+}
+
+// addSearchFlags adds the flags of every command that decodes.
+func addSearchFlags(cmd *cobra.Command, o *stele.Options) {
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&o.Search), "search", string(stele.Guided), "guided, or cube for textbook cube pruning")
+	flags.Var((*limit)(&o.PopLimit), "pop-limit",
+		fmt.Sprintf("search effort; 0 prunes nothing (default %d, or %d with --search cube)", stele.DefaultPopLimit, stele.DefaultCubePopLimit))
+	flags.Var((*limit)(&o.TableLimit), "table-limit",
+		fmt.Sprintf("rules tried for each source side; 0 is all (default: the model's, usually %d)", model.DefaultTableLimit))
+	flags.StringVar((*string)(&o.Match), "match", "", "label matching: strict, soft or preference (default: the model's)")
+	flags.BoolVar(&o.ExploreLabelings, "explore-labelings", false, "start a cube for each tuple of gap labels of a source side")
+	flags.BoolVar(&o.Shuffle, "shuffle", false, "break ties in a random order, drawn from --seed")
+	flags.Uint64Var(&o.Seed, "seed", 1, "seed of all that is random")
+}
+
+type decodeFlags struct {
+	options stele.Options
+	threads int
+	weights string
+	json    bool
+}
+
+func decodeCommand() *cobra.Command {
+	var f decodeFlags
+	cmd := &cobra.Command{
+		Use:   "decode MODEL",
+		Short: "Translate standard input to standard output",
+		Long: fmt.Sprintf(`Translate standard input to standard output, one line for each line, in order.
+
+With --nbest, each translation is a line of the form
+  id ||| translation ||| Name=value ... ||| score
+--links and --tree each add a field. A line of more than %d tokens is translated
+in pieces. A line that cannot be translated is reported and copied.`, stele.MaxWords),
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withModel(cmd, args[0], func(m *stele.Model) error { return f.run(cmd, m) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&f.options.NBest, "nbest", 0, "print the `N` best distinct translations, with their features")
+	flags.BoolVar(&f.options.AllDerivations, "all-derivations", false, "with --nbest, list derivations even if they read the same")
+	flags.BoolVar(&f.options.Links, "links", false, "print word links, as source-target from 0")
+	flags.BoolVar(&f.options.Tree, "tree", false, "print the derivation")
+	flags.BoolVar(&f.json, "json", false, "print a JSON object for each line")
+	flags.StringVar(&f.weights, "weights", "", "`FILE` of weights to use in place of the model's")
+	addSearchFlags(cmd, &f.options)
+	addThreadsFlag(cmd, &f.threads)
+	return cmd
+}
+
+func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
+	if f.weights != "" {
+		weights, err := model.ReadWeights(f.weights)
+		if err != nil {
+			return err
+		}
+		if m, err = m.WithWeights(weights); err != nil {
+			return err
+		}
+		defer func() { _ = m.Close() }() // it is only read
+		noteWeights(cmd, m)
+	}
+	var out []byte
+	return m.TranslateStream(cmd.Context(), cmd.InOrStdin(), "standard input", f.options, f.threads, func(r stele.Result) error {
+		if r.Failure != nil {
+			note(cmd, "standard input:%d: %v; the line is copied", r.ID+1, r.Failure)
+		}
+		if out, err = f.appendResult(out[:0], &r); err == nil {
+			_, err = cmd.OutOrStdout().Write(out)
+		}
+		return err
+	})
+}
+
+func (f *decodeFlags) appendResult(out []byte, r *stele.Result) ([]byte, error) {
+	switch {
+	case f.json:
+		buffer := bytes.NewBuffer(out)
+		encoder := json.NewEncoder(buffer)
+		encoder.SetEscapeHTML(false)
+		err := encoder.Encode(r.Report())
+		return buffer.Bytes(), err
+	case f.options.NBest > 0:
+		return r.AppendNBest(out), nil
+	case f.options.Links || f.options.Tree:
+		out = r.Hypotheses[0].AppendExtras(append(out, stele.EscapeField(r.Text())...))
+	default:
+		out = append(out, r.Text()...)
+	}
+	return append(out, '\n'), nil
+}

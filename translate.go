@@ -1,0 +1,94 @@
+package stele
+
+import (
+	"context"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/stele-mt/stele/internal/parallel"
+	"github.com/stele-mt/stele/internal/textio"
+)
+
+// Translate translates one line. A line that cannot be translated is copied,
+// with the reason in Result.Failure; an error means that the options are wrong,
+// ctx has ended or the model is damaged.
+func (m *Model) Translate(ctx context.Context, line string, options Options) (Result, error) {
+	p, err := m.plan(options)
+	if err != nil {
+		return Result{}, err
+	}
+	if !utf8.ValidString(line) {
+		return copied(line, textio.Fields(line), &p, textio.ErrEncoding), nil
+	}
+	words := textio.AppendFields(make([]string, 0, strings.Count(line, " ")+1), line)
+	var result Result
+	err = m.reading(func() error {
+		w := m.takeWorker()
+		hypotheses, err := w.translate(ctx, words, &p)
+		m.returnWorker(w)
+		if result = (Result{Source: words, Hypotheses: hypotheses}); err == nil && len(hypotheses) == 0 {
+			result = copied(line, words, &p, ErrNoParse)
+		}
+		return err
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	return result, nil
+}
+
+// copied returns a line as its own translation.
+func copied(line string, words []string, p *plan, why error) Result {
+	h := Hypothesis{Text: strings.Join(textio.Fields(line), " "), Tokens: strings.Join(words, " ")}
+	if p.Links {
+		for i := range words {
+			h.Links = append(h.Links, Link{Source: i, Target: i})
+		}
+	}
+	return Result{Source: words, Hypotheses: []Hypothesis{h}, Failure: why}
+}
+
+// TranslateStream translates each line of in, on the given number of threads or
+// on all cores if that is 0. It hands the results to emit in order, each as soon
+// as it can, and they do not depend on the number of threads. name is what errors call in.
+func (m *Model) TranslateStream(ctx context.Context, in io.Reader, name string, options Options, threads int, emit func(Result) error) error {
+	lines := textio.NewLines(in, name)
+	lines.PassInvalid = true
+	return m.translateEach(ctx, options, threads, emit, func() (string, bool, error) {
+		if !lines.Next() {
+			return "", false, lines.Err()
+		}
+		return lines.Text(), true, nil
+	})
+}
+
+// TranslateAll is TranslateStream for lines in memory.
+func (m *Model) TranslateAll(ctx context.Context, lines []string, options Options, threads int) ([]Result, error) {
+	results, taken := make([]Result, 0, len(lines)), 0
+	err := m.translateEach(ctx, options, threads,
+		func(r Result) error { results = append(results, r); return nil },
+		func() (string, bool, error) {
+			if taken++; taken > len(lines) {
+				return "", false, nil
+			}
+			return lines[taken-1], true, nil
+		})
+	return results, err
+}
+
+func (m *Model) translateEach(ctx context.Context, options Options, threads int, emit func(Result) error, next func() (string, bool, error)) error {
+	// Sentences differ in cost a hundredfold, so workers must be able to run well ahead of a slow one.
+	const window = 64
+	if err := m.CheckOptions(options); err != nil {
+		return err
+	}
+	id := 0
+	return parallel.Ordered(ctx, threads, window, next,
+		func(_ int, line string) (Result, error) { return m.Translate(ctx, line, options) },
+		func(result Result) error {
+			result.ID = id
+			id++
+			return emit(result)
+		})
+}
