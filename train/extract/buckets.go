@@ -26,6 +26,7 @@ type blockStore struct {
 	freeMemory  [][]byte
 	freeOffsets []int64
 	file        *extsort.Scratch
+	draining    bool
 }
 
 // fresh returns an empty buffer. Past the allowance it gives nil, unless forced.
@@ -87,13 +88,18 @@ func (s *blockStore) take(data []byte, b block) (_ []byte, err error) {
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if b.data != nil {
+	switch {
+	case s.draining:
+	case b.data != nil:
 		s.freeMemory = append(s.freeMemory, b.data[:0])
-	} else {
+	default:
 		s.freeOffsets = append(s.freeOffsets, b.offset)
 	}
 	return data, err
 }
+
+// drain ends the writing. From then on, the memory of blocks that were read goes back to the program.
+func (s *blockStore) drain() { s.draining, s.freeMemory, s.freeOffsets = true, nil, nil }
 
 // close deletes the scratch file and returns the size that it reached.
 func (s *blockStore) close() int64 {

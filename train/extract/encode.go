@@ -26,8 +26,9 @@ func (e *Extractor) newEncoder(filter *grammar.Filter) *encoder {
 	return enc
 }
 
-// encode passes emit a record or a digest for each occurrence of a rule in pair n.
-func (e *encoder) encode(n int, emit func(targetHash uint64, record []byte)) {
+// encode passes emit a record or a digest for each occurrence of a rule in pair
+// n. The count that ends it comes apart.
+func (e *encoder) encode(n int, emit func(targetHash uint64, record []byte, share count)) {
 	if !usable(e.text, n) {
 		return
 	}
@@ -40,15 +41,29 @@ func (e *encoder) encode(n int, emit func(targetHash uint64, record []byte)) {
 	for i := range e.sentence.pairs {
 		whole := &e.sentence.pairs[i]
 		rules := e.sentence.rulesOf(whole)
+		share := one / count(max(len(rules), 1))
 		for j := range rules {
-			targetHash := e.encodeRule(whole, rules[j].pairs[:rules[j].n], len(rules))
-			emit(targetHash, e.record)
+			gaps := rules[j].pairs[:rules[j].n]
+			targetHash := e.encodeRule(whole, gaps)
+			emit(targetHash, e.record, e.divisible(share, whole, gaps))
 		}
 	}
 }
 
-// encodeRule sets e.record for one of the given number of rules of whole.
-func (e *encoder) encodeRule(whole *phrasePair, gaps []int32, rules int) (targetHash uint64) {
+// divisible rounds a share so that the rule's labellings split it exactly, before or after summing.
+func (e *encoder) divisible(share count, whole *phrasePair, gaps []int32) count {
+	if e.sentence.labeler == nil {
+		return share
+	}
+	labelings := count(whole.labels.len())
+	for _, gap := range gaps {
+		labelings *= count(e.sentence.pairs[gap].labels.len())
+	}
+	return max(share/labelings, 1) * labelings
+}
+
+// encodeRule sets e.record for the rule of whole that has the given gaps.
+func (e *encoder) encodeRule(whole *phrasePair, gaps []int32) (targetHash uint64) {
 	var sourceSpans, targetSpans [MaxGaps]span
 	pairs, order := e.sentence.pairs, shape(len(gaps))
 	for k, gap := range gaps {
@@ -87,7 +102,7 @@ func (e *encoder) encodeRule(whole *phrasePair, gaps []int32, rules int) (target
 			record = appendLabels(record, e.sentence.labels[pairs[gap].labels.start:pairs[gap].labels.end])
 		}
 	}
-	e.record = binary.AppendUvarint(record, uint64(rules))
+	e.record = record
 	return targetHash
 }
 

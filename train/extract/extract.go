@@ -66,7 +66,7 @@ func New(text *corpus.Parallel, options Options) (*Extractor, error) {
 	}
 	return &Extractor{
 		text: text, options: options, names: names, lexicon: NewLexicon(text),
-		sourceCodes: newCodebook(text.Source), targetCodes: newCodebook(text.Target), bucketRecords: 18_000,
+		sourceCodes: newCodebook(text.Source), targetCodes: newCodebook(text.Target), bucketRecords: 32_000,
 	}, nil
 }
 
@@ -116,8 +116,8 @@ func (e *Extractor) NewPairExtractor() *PairExtractor {
 func (p *PairExtractor) Rules(n int, sink func(*grammar.Rule) error) error {
 	p.records, p.summed = p.records[:0], p.summed[:0]
 	occurrences := 0
-	p.encoder.encode(n, func(_ uint64, record []byte) {
-		p.records = appendFramed(p.records, record)
+	p.encoder.encode(n, func(_ uint64, record []byte, share count) {
+		p.records = appendFramed(p.records, appendCount(record, share))
 		occurrences++
 	})
 	p.counter.count(p.records, occurrences, func(record []byte) { p.summed = appendFramed(p.summed, record) })

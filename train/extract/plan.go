@@ -12,9 +12,9 @@ const (
 	minSamplePairs = 200
 	maxSamplePairs = 4000
 
-	maxBuckets   = 1 << 14
+	maxBuckets   = 1 << 13
 	minBlockSize = 256
-	maxBlockSize = 8 << 10
+	maxBlockSize = 16 << 10
 )
 
 // plan lays out the buckets. It affects speed and memory, never the rules.
@@ -38,7 +38,7 @@ func (e *Extractor) newPlan(ctx context.Context) (plan, error) {
 			return plan{}, err
 		}
 		// A fixed step could fall in with a pattern in the corpus.
-		encoder.encode(start+random.IntN(min(stride, pairs-start)), func(_ uint64, record []byte) {
+		encoder.encode(start+random.IntN(min(stride, pairs-start)), func(_ uint64, record []byte, _ count) {
 			if sampled++; record[0] != terminator {
 				keys = append(keys, sourceKey(record))
 			}
@@ -51,9 +51,10 @@ func (e *Extractor) newPlan(ctx context.Context) (plan, error) {
 		p.splitters = append(p.splitters, keys[int64(i)*int64(len(keys))/int64(n)])
 	}
 	p.splitters = slices.Compact(p.splitters)
-	// Every worker has a block open for every bucket. Those get an eighth of the memory.
-	fitting := e.options.Memory / 8 / int64(e.options.Threads*p.targetBuckets)
-	p.blockSize = int(min(max(fitting, minBlockSize), maxBlockSize))
+	// Every worker has a block open for every bucket. Those get a sixteenth of the memory.
+	// A power of two keeps writes to disk on page boundaries.
+	fitting := e.options.Memory / 16 / int64(e.options.Threads*p.targetBuckets)
+	p.blockSize = 1 << (bits.Len64(uint64(min(max(fitting, minBlockSize), maxBlockSize))) - 1)
 	return p, nil
 }
 

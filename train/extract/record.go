@@ -8,8 +8,8 @@ import (
 	"github.com/stele-mt/stele/grammar"
 )
 
-// A record is one occurrence of a rule, laid out so that byte order groups
-// occurrences by source side, then by rule, then by alignment:
+// A record is one or more like occurrences of a rule, laid out so that byte
+// order groups them by source side, then by rule, then by alignment:
 //
 //	source 0 target 0 shape links 0 tail
 //
@@ -19,9 +19,9 @@ import (
 //	0 targetHash(8) sourceHash(4) shape tail
 //
 // The tail is the orientations (one byte, with Reordering), the labels (with a
-// labeller; a digest has them only in Strict mode), and the number of rules that
-// share the count of the phrase pair. Counting targets appends float32 totals:
-// that of the target side, then in Strict mode one for each labelling.
+// labeller; a digest has them only in Strict mode), and the count. Counting
+// targets appends float32 totals: that of the target side, then in Strict mode
+// one for each labelling.
 const (
 	terminator = 0
 	gapCode    = 1
@@ -42,6 +42,8 @@ func cutUvarint(data []byte) (uint64, []byte) {
 	value, size := binary.Uvarint(data)
 	return value, data[size:]
 }
+
+func appendCount(record []byte, c count) []byte { return binary.AppendUvarint(record, uint64(c)) }
 
 func appendTotal(record []byte, total count) []byte {
 	return binary.LittleEndian.AppendUint32(record, math.Float32bits(float32(total.float())))
@@ -87,8 +89,8 @@ func (o *occurrence) parse(record []byte, options *Options) {
 	if o.labelings = o.labelings[:0]; labelled {
 		record = o.cutLabelings(record)
 	}
-	rules, totals := cutUvarint(record)
-	o.share, o.totals = one/count(rules), totals
+	share, totals := cutUvarint(record)
+	o.share, o.totals = count(share), totals
 }
 
 func cutField(record []byte) (field, rest []byte) {
@@ -116,7 +118,7 @@ func (o *occurrence) cutLabelings(record []byte) []byte {
 }
 
 // labelingShare is the count of each of the labellings.
-func (o *occurrence) labelingShare() count { return max(o.share/count(len(o.labelings)), 1) }
+func (o *occurrence) labelingShare() count { return o.share / count(len(o.labelings)) }
 
 // total returns the i-th of the totals.
 func (o *occurrence) total(i int) float32 {

@@ -32,8 +32,8 @@ func (r *run) extract(ctx context.Context, sink func(*grammar.Rule) error) (err 
 	if r.plan, err = r.newPlan(ctx); err != nil {
 		return err
 	}
-	// The other half is for the buckets being worked on, and for the collector's slack.
-	store := &blockStore{blockSize: r.plan.blockSize, dir: r.options.TempDir, allowance: r.options.Memory / 2}
+	// The collector lets the heap grow to twice what is live, and the buckets being worked on need room too.
+	store := &blockStore{blockSize: r.plan.blockSize, dir: r.options.TempDir, allowance: r.options.Memory / 3}
 	defer func() { r.stats.DiskBytes = store.close() }()
 	r.byTarget = newBuckets(store, r.options.Threads, r.plan.targetBuckets)
 	r.bySource = newBuckets(store, r.options.Threads, r.plan.sourceBuckets())
@@ -43,6 +43,7 @@ func (r *run) extract(ctx context.Context, sink func(*grammar.Rule) error) (err 
 	if err := r.countTargets(ctx); err != nil {
 		return err
 	}
+	store.drain()
 	if err := r.score(ctx, sink); err != nil {
 		return err
 	}
@@ -63,24 +64,24 @@ func (r *run) advance(work float64) {
 }
 
 func (r *run) enumerate(ctx context.Context) error {
-	encoders := make([]*encoder, r.options.Threads)
+	encoders, combiners := make([]*encoder, r.options.Threads), make([]combiner, r.options.Threads)
 	for i := range encoders {
-		encoders[i] = r.newEncoder(r.options.Filter)
+		encoders[i], combiners[i].writer = r.newEncoder(r.options.Filter), r.byTarget[i]
 	}
 	jobs := (r.text.Len() + pairsPerJob - 1) / pairsPerJob
 	err := parallel.For(ctx, r.options.Threads, jobs, func(worker, job int) error {
-		writer := r.byTarget[worker]
-		emit := func(targetHash uint64, record []byte) { writer.add(r.plan.targetBucket(targetHash), record) }
+		out := &combiners[worker]
+		emit := func(targetHash uint64, record []byte, share count) {
+			out.add(r.plan.targetBucket(targetHash), record, share)
+		}
 		for n := job * pairsPerJob; n < min((job+1)*pairsPerJob, r.text.Len()); n++ {
 			encoders[worker].encode(n, emit)
 		}
 		r.advance(1 / float64(jobs))
-		return writer.err
+		return out.flush()
 	})
-	for _, writer := range r.byTarget {
-		for _, n := range writer.records {
-			r.stats.Occurrences += int64(n)
-		}
+	for i := range combiners {
+		r.stats.Occurrences += combiners[i].occurrences
 	}
 	return err
 }

@@ -1,5 +1,8 @@
 package extract
 
+// maxPresized spares the memory for a bucket that is large only for one common target side.
+const maxPresized = 1 << 17
+
 // tally sums counts by target side and by rule.
 type tally struct {
 	targets, rules table[count]
@@ -8,6 +11,7 @@ type tally struct {
 }
 
 func (t *tally) reset(records int) {
+	records = min(records, maxPresized)
 	if t.targets.reset(records); t.smoothing {
 		t.rules.reset(records)
 	}
