@@ -5,9 +5,12 @@ package compile
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"slices"
 
 	"github.com/stele-mt/stele/binfmt"
+	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/score"
@@ -37,8 +40,10 @@ func (o Options) memory() int64 {
 type Sources struct {
 	Tables []Table
 	// LMs are ARPA files, or binary ones from package lm.
-	LMs     []string
-	Weights model.Weights
+	LMs []string
+	// LMFactors, unless nil, has the target factor of each LM.
+	LMFactors []int
+	Weights   model.Weights
 }
 
 // Model compiles sources into the folder out, under a configuration that has
@@ -50,26 +55,54 @@ func Model(ctx context.Context, sources Sources, config model.Config, out string
 			return err
 		}
 	}
+	if err := sources.describe(&config); err != nil {
+		return err
+	}
 	draft, err := model.Begin(out)
 	if err != nil {
 		return err
 	}
 	defer draft.Discard()
-	for _, table := range sources.Tables {
-		file, err := AddTable(ctx, draft, table, options)
-		if err != nil {
+	for i, table := range sources.Tables {
+		table.Factors = config.Factors
+		if config.Grammars[i].File, err = AddTable(ctx, draft, table, options); err != nil {
 			return err
 		}
-		config.Grammars = append(config.Grammars, model.Grammar{File: file, MaxSpan: table.MaxSpan})
 	}
-	for _, path := range sources.LMs {
-		file, err := AddLM(ctx, draft, path)
-		if err != nil {
+	for i, path := range sources.LMs {
+		if config.LMs[i].File, err = AddLM(ctx, draft, path); err != nil {
 			return err
 		}
-		config.AddLM(file)
 	}
 	return Commit(ctx, draft, config, sources.Weights, options.Threads)
+}
+
+// describe adds the sources to config, as yet without their files, and checks that they fit together.
+func (s *Sources) describe(config *model.Config) error {
+	if config.Phrases != nil {
+		config.Phrases = new(*config.Phrases)
+	}
+	for _, table := range s.Tables {
+		config.Grammars = append(config.Grammars, table.Entry(""))
+		for _, r := range table.Reorderings {
+			if config.Phrases == nil || table.Dialect != grammar.MosesPhrase {
+				return fmt.Errorf("%s: a reordering table is only for a phrase-based model", r.Path)
+			}
+			reordering, err := model.NewReordering(r.Name, r.Type)
+			if err != nil {
+				return err
+			}
+			if known := config.Phrases.Reorderings; !slices.ContainsFunc(known, func(k model.Reordering) bool { return slices.Equal(k.Columns, reordering.Columns) }) {
+				config.Phrases.Reorderings = append(slices.Clip(known), reordering)
+			}
+		}
+	}
+	for i := range s.LMs {
+		if config.AddLM(""); i < len(s.LMFactors) {
+			config.LMs[i].Factor = s.LMFactors[i]
+		}
+	}
+	return config.ValidateFactors()
 }
 
 // AddLM adds an ARPA or binary language model to draft, and returns its file's name.

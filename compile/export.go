@@ -1,11 +1,15 @@
 package compile
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"slices"
 
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/score"
 	"github.com/stele-mt/stele/trie"
 )
@@ -18,6 +22,8 @@ type ExportOptions struct {
 	Filter [][]string
 	// TableLimit keeps the rules of each source side that a search with that limit tries.
 	TableLimit int
+	// Reordering is the number, from 1, of a reordering model whose table to write in place of the rules.
+	Reordering int
 }
 
 // Export writes the rules of a model as one text table. It returns the features
@@ -30,16 +36,13 @@ func Export(ctx context.Context, out io.Writer, scorer *score.Scorer, dialect gr
 			tables, grammars = append(tables, table), append(grammars, g)
 		}
 	}
-	columns := grammar.MosesColumns(grammars)
+	layout, err := newLayout(scorer.Config.Phrases, grammars, dialect, options.Reordering)
+	if err != nil {
+		return nil, err
+	}
 	for i, g := range grammars {
-		printer := g.Printer(dialect, columns)
-		var line []byte
-		write := func(rule *grammar.Rule) error {
-			line = append(printer.AppendRule(line[:0], rule), '\n')
-			_, err := out.Write(line)
-			return err
-		}
-		keeps := keeperOf(g, options.Filter, scorer.Config.Grammars[tables[i]].MaxSpan)
+		write, entry := layout.writer(out, g), scorer.Config.Grammars[tables[i]]
+		keeps := keeperOf(g, scorer.Config.Factors.Project(options.Filter, entry.SourceFactors), entry.MaxSpan)
 		selection := scorer.Selection(scorer.Config.Search.Match, options.TableLimit)
 		reader, lister := g.Reader(), scorer.NewLister()
 		err := g.EachSide(func(side grammar.Side, key []trie.Symbol) error {
@@ -55,7 +58,53 @@ func Export(ctx context.Context, out io.Writer, scorer *score.Scorer, dialect gr
 			return nil, err
 		}
 	}
-	return columns, scorer.Err()
+	return layout.columns, scorer.Err()
+}
+
+// layout says what an exported table holds of each rule.
+type layout struct {
+	dialect    grammar.Dialect
+	columns    []string
+	hidden     []string              // the values that belong in reordering tables
+	reordering *model.ReorderingType // set for such a table
+}
+
+func newLayout(phrases *model.Phrases, grammars []*grammar.Grammar, dialect grammar.Dialect, reordering int) (layout, error) {
+	l := layout{dialect: dialect, hidden: phrases.Columns()}
+	if dialect == grammar.MosesPhrase && slices.ContainsFunc(grammars, hasStructure) {
+		return l, errors.New("a phrase table cannot hold rules with gaps or labels: use the format moses")
+	}
+	if reordering == 0 {
+		l.columns = slices.DeleteFunc(grammar.MosesColumns(grammars), func(name string) bool { return slices.Contains(l.hidden, name) })
+		return l, nil
+	}
+	if phrases == nil || reordering < 0 || reordering > len(phrases.Reorderings) {
+		return l, fmt.Errorf("the model has no reordering model number %d", reordering)
+	}
+	r := phrases.Reorderings[reordering-1]
+	t, err := model.ParseReorderingType(r.Type)
+	return layout{dialect: grammar.MosesPhrase, columns: r.Columns, reordering: &t}, err
+}
+
+func hasStructure(g *grammar.Grammar) bool { return g.MaxGaps > 0 || g.Labeled || g.GoalRules > 0 }
+
+func (l *layout) writer(out io.Writer, g *grammar.Grammar) func(*grammar.Rule) error {
+	printer, hidden := g.Printer(l.dialect, l.columns), g.Printer(l.dialect, l.hidden).Columns
+	var line, last []byte
+	return func(rule *grammar.Rule) error {
+		if l.reordering == nil {
+			rule.Features = slices.DeleteFunc(rule.Features, func(f grammar.Feature) bool { return slices.Contains(hidden, f.ID) })
+			line = append(printer.AppendRule(line[:0], rule), '\n')
+		} else {
+			line, last = append(printer.AppendScores(last[:0], rule, l.reordering.SourceOnly), '\n'), line
+			listed := slices.ContainsFunc(rule.Features, func(f grammar.Feature) bool { return slices.Contains(printer.Columns, f.ID) })
+			if !listed || bytes.Equal(line, last) {
+				return nil
+			}
+		}
+		_, err := out.Write(line)
+		return err
+	}
 }
 
 func keeperOf(g *grammar.Grammar, input [][]string, maxSpan int) func(key []trie.Symbol) bool {

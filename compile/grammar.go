@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -21,6 +22,18 @@ type Table struct {
 	grammar.Table
 	// MaxSpan is the most words that one of its rules may cover; 0 is any number.
 	MaxSpan int
+	// Backoff, SourceFactors and TargetFactors are as in model.Grammar.
+	Backoff                      int
+	SourceFactors, TargetFactors model.FactorList
+	// Factors are the model's. Model sets them from its configuration.
+	Factors *model.Factors
+	// Reorderings give the pairs of a phrase table their lexicalised reordering.
+	Reorderings []ReorderingTable
+}
+
+// Entry returns how model.toml describes the table, once compiled into file.
+func (t *Table) Entry(file string) model.Grammar {
+	return model.Grammar{File: file, MaxSpan: t.MaxSpan, Backoff: t.Backoff, SourceFactors: t.SourceFactors, TargetFactors: t.TargetFactors}
 }
 
 // AddSorted compiles the rules that produce hands to add, in the order that
@@ -47,25 +60,36 @@ func AddTable(ctx context.Context, draft *model.Draft, table Table, options Opti
 		sorter := extsort.New(draft.Dir, options.memory())
 		defer sorter.Close()
 		names := grammar.NewNames()
-		if err := readTable(ctx, table, options.Filter, names, sorter); err != nil {
+		join, err := newReorderingJoin(table, names)
+		if err != nil {
 			return nil, err
+		}
+		filter := newFilter(table.Factors.Project(options.Filter, table.SourceFactors), names, table.MaxSpan)
+		for part := range len(table.Reorderings) + 1 {
+			partTable, partNames := join.part(part)
+			if err := readTable(ctx, partTable, part, filter, partNames, sorter); err != nil {
+				return nil, err
+			}
 		}
 		var rule grammar.Rule
 		var key []trie.Symbol
 		return names, sorter.Each(func(record []byte) error {
-			if key, record = cutKey(key[:0], record); !rule.ReadRecord(record, nil) {
+			if key, record = cutKey(key[:0], record); len(record) == 0 || !rule.ReadRecord(record[1:], nil) {
 				return errors.New("a temporary file is damaged")
 			}
 			rule.Source = grammar.AppendSource(rule.Source[:0], key)
+			if !join.take(int(record[0]), &rule) {
+				return nil
+			}
 			return errors.Join(add(&rule), ctx.Err())
 		})
 	})
 }
 
 // A rule is sorted as its key, each symbol a varint of 1 more than itself, then
-// a zero, its gap labels, and its record. Varints are prefix-free, so bytewise
-// order keeps the keys with a common prefix together.
-func appendSortable(sortable []byte, key []trie.Symbol, rule *grammar.Rule) []byte {
+// a zero, its gap labels, its part of a reorderingJoin, and its record. Varints are
+// prefix-free, so bytewise order keeps the keys with a common prefix together.
+func appendSortable(sortable []byte, key []trie.Symbol, part int, rule *grammar.Rule) []byte {
 	for _, symbol := range key {
 		sortable = binary.AppendUvarint(sortable, uint64(symbol)+1)
 	}
@@ -73,7 +97,7 @@ func appendSortable(sortable []byte, key []trie.Symbol, rule *grammar.Rule) []by
 	for _, label := range rule.Gaps {
 		sortable = binary.AppendUvarint(sortable, uint64(label))
 	}
-	return rule.AppendRecord(sortable, nil)
+	return rule.AppendRecord(append(sortable, byte(part)), nil)
 }
 
 func cutKey(key []trie.Symbol, sortable []byte) ([]trie.Symbol, []byte) {
@@ -89,27 +113,47 @@ func cutKey(key []trie.Symbol, sortable []byte) ([]trie.Symbol, []byte) {
 	return key, sortable[min(c.At, len(sortable)):]
 }
 
-func readTable(ctx context.Context, table Table, input [][]string, names *grammar.Names, sorter *extsort.Sorter) error {
+// newFilter returns nil if there is no input to filter for.
+func newFilter(input [][]string, names *grammar.Names, maxSpan int) *grammar.Filter {
+	if input == nil {
+		return nil
+	}
+	for _, sentence := range input {
+		for _, word := range sentence {
+			names.Source.Add(word)
+		}
+	}
+	return grammar.NewFilter(input, names.Source, maxSpan)
+}
+
+// checkFactors returns an error unless all the words of a rule have the table's factors.
+func (t *Table) checkFactors(rule *grammar.Rule, names *grammar.Names) error {
+	check := func(side []grammar.Symbol, words *grammar.Vocabulary, factors model.FactorList) (err error) {
+		for _, word := range side {
+			if word >= 0 && err == nil {
+				err = factors.CheckWord(words.Name(int32(word)))
+			}
+		}
+		return err
+	}
+	return cmp.Or(check(rule.Source, names.Source, t.SourceFactors), check(rule.Target, names.Target, t.TargetFactors))
+}
+
+func readTable(ctx context.Context, table Table, part int, filter *grammar.Filter, names *grammar.Names, sorter *extsort.Sorter) error {
 	lines, err := textio.OpenLines(table.Path)
 	if err != nil {
 		return err
 	}
 	defer lines.Close()
-	var filter *grammar.Filter
-	if input != nil {
-		for _, sentence := range input {
-			for _, word := range sentence {
-				names.Source.Add(word)
-			}
-		}
-		filter = grammar.NewFilter(input, names.Source, table.MaxSpan)
-	}
 	parser := grammar.NewParser(table.Table, names)
 	var key []trie.Symbol
 	var sortable []byte
 	empty := true
 	for lines.Next() && ctx.Err() == nil {
 		rule, err := parser.Parse(lines.Bytes())
+		if err == nil && rule != nil && table.Factors != nil {
+			err = table.checkFactors(rule, names)
+		}
 		if err != nil {
 			return lines.Errorf("%w", err)
 		}
@@ -119,7 +163,7 @@ func readTable(ctx context.Context, table Table, input [][]string, names *gramma
 			continue
 		}
 		key = rule.AppendKey(key[:0])
-		sortable = appendSortable(sortable[:0], key, rule)
+		sortable = appendSortable(sortable[:0], key, part, rule)
 		if err := sorter.Add(sortable); err != nil {
 			return err
 		}

@@ -19,15 +19,17 @@ const (
 	Cdec   Dialect = "cdec"
 	Joshua Dialect = "joshua"
 	Moses  Dialect = "moses"
+	// MosesPhrase is Moses without labels or gaps.
+	MosesPhrase Dialect = "moses-phrase"
 )
 
 // ParseDialect returns the dialect with the given name.
 func ParseDialect(name string) (Dialect, error) {
 	switch d := Dialect(name); d {
-	case Cdec, Joshua, Moses:
+	case Cdec, Joshua, Moses, MosesPhrase:
 		return d, nil
 	}
-	return "", fmt.Errorf("unknown rule format %q: want cdec, joshua or moses", name)
+	return "", fmt.Errorf("unknown rule format %q: want cdec, joshua, moses or moses-phrase", name)
 }
 
 // Table says how to read a text table.
@@ -38,6 +40,10 @@ type Table struct {
 	Name string
 	// Goal is the table's spelling of the goal label, by default GOAL.
 	Goal string
+	// Scores, if not 0, is how many scores each line of a Moses table must have.
+	Scores int
+	// SourceOnly says that a phrase table has no target field, as some reordering tables do.
+	SourceOnly bool
 }
 
 // Parser reads the lines of a text table as rules. Feature values come out as
@@ -74,8 +80,11 @@ func (p *Parser) Parse(line []byte) (*Rule, error) {
 	p.split(line)
 	p.rule.Reset()
 	parse := p.parseBracketed
-	if p.table.Dialect == Moses {
+	switch p.table.Dialect {
+	case Moses:
 		parse = p.parseMoses
+	case MosesPhrase:
+		parse = p.parseMosesPhrase
 	}
 	if err := parse(); errors.Is(err, errSkip) {
 		return nil, nil

@@ -32,7 +32,7 @@ func (p *Parser) parseMoses() error {
 		lhs, _ = unbracket(target[len(target)-1])
 	}
 	if !sourceOK || lhs == nil || bytes.Contains(lhs, []byte("][")) || bytes.Contains(sourceLHS, []byte("][")) {
-		return errors.New("each side must end in a label in brackets, such as [X]; is this a hierarchical Moses table?")
+		return errors.New("each side must end in a label in brackets, such as [X]; is this a hierarchical Moses table? A phrase table has the format moses-phrase")
 	}
 	if len(source) == 1 {
 		return errSkip
@@ -43,6 +43,38 @@ func (p *Parser) parseMoses() error {
 	p.rule.LHS = p.label(lhs)
 	if err := p.mosesSides(source[:len(source)-1], target[:len(target)-1]); err != nil {
 		return err
+	}
+	if err := p.mosesLinks(); err != nil {
+		return err
+	}
+	return p.mosesFeatures()
+}
+
+// parseMosesPhrase reads the fields that parseMoses does, with words alone on both sides.
+func (p *Parser) parseMosesPhrase() error {
+	if p.table.SourceOnly {
+		if len(p.fields) != 2 {
+			return errors.New("expected source ||| scores")
+		}
+		p.fields = slices.Insert(p.fields, 1, nil)
+	}
+	if len(p.fields) < 3 {
+		return errors.New("expected source ||| target ||| scores")
+	}
+	r := &p.rule
+	r.LHS = X
+	source := p.wordsOf(0)
+	if len(source) == 0 {
+		return errSkip
+	}
+	if p.scoreCount < 0 && len(source) > 1 && string(source[len(source)-1]) == "[X]" {
+		return errors.New("the source side ends in a label; is this a hierarchical Moses table?")
+	}
+	for _, word := range source {
+		r.Source = append(r.Source, Symbol(p.names.Source.AddBytes(word)))
+	}
+	for _, word := range p.wordsOf(1) {
+		r.Target = append(r.Target, Symbol(p.names.Target.AddBytes(word)))
 	}
 	if err := p.mosesLinks(); err != nil {
 		return err
@@ -113,6 +145,9 @@ func (p *Parser) mosesLinks() error {
 
 func (p *Parser) mosesFeatures() error {
 	scores := p.wordsOf(2)
+	if want := p.table.Scores; want != 0 && len(scores) != want {
+		return fmt.Errorf("the line has %d scores, but the table is declared to have %d", len(scores), want)
+	}
 	if p.scoreCount < 0 {
 		p.scoreCount = len(scores)
 	}

@@ -54,7 +54,7 @@ func (g *Grammar) Printer(dialect Dialect, columns []string) *Printer {
 
 // AppendRule appends the rule's line, without a line ending.
 func (p *Printer) AppendRule(line []byte, r *Rule) []byte {
-	if p.Dialect == Moses {
+	if p.Dialect == Moses || p.Dialect == MosesPhrase {
 		return p.appendMoses(line, r)
 	}
 	line = append(p.appendLabel(append(line, '['), r.LHS), "] ||| "...)
@@ -74,10 +74,18 @@ func (p *Printer) AppendRule(line []byte, r *Rule) []byte {
 	return line
 }
 
-func (p *Printer) appendMoses(line []byte, r *Rule) []byte {
-	line = append(p.appendSide(line, r, r.Source, p.Source), "[X] ||| "...)
-	line = append(p.appendSide(line, r, r.Target, p.Target), '[')
-	line = append(p.appendLabel(line, r.LHS), "] |||"...)
+// AppendScores appends the start of a Moses line, up to its scores, which is all
+// that a reordering table has. sourceOnly leaves out the target field.
+func (p *Printer) AppendScores(line []byte, r *Rule, sourceOnly bool) []byte {
+	line = p.appendSide(line, r, r.Source, p.Source)
+	switch {
+	case p.Dialect == Moses:
+		line = append(p.appendSide(append(line, "[X] ||| "...), r, r.Target, p.Target), '[')
+		line = append(p.appendLabel(line, r.LHS), "] "...)
+	case !sourceOnly:
+		line = p.appendSide(append(line, "||| "...), r, r.Target, p.Target)
+	}
+	line = append(line, "|||"...)
 	for _, column := range p.Columns {
 		var value float64
 		for _, f := range r.Features {
@@ -87,7 +95,11 @@ func (p *Printer) appendMoses(line []byte, r *Rule) []byte {
 		}
 		line = appendExponential(append(line, ' '), value)
 	}
-	line = appendLinks(append(line, " |||"...), r.Links)
+	return line
+}
+
+func (p *Printer) appendMoses(line []byte, r *Rule) []byte {
+	line = appendLinks(append(p.AppendScores(line, r, false), " |||"...), r.Links)
 	for t, symbol := range r.Target {
 		if symbol.IsGap() {
 			line = appendLinks(line, []Link{{uint16(slices.Index(r.Source, symbol)), uint16(t)}})

@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -43,6 +44,8 @@ type Config struct {
 	Copy        Copy        `toml:"copy"`
 	Search      Search      `toml:"search"`
 	Text        Text        `toml:"text,omitempty"`
+	Phrases     *Phrases    `toml:"phrases,omitempty"`
+	Factors     *Factors    `toml:"factors,omitempty"`
 	// Format comes last, so that a truncated file is known by its absence.
 	Format Format `toml:"format"`
 }
@@ -52,6 +55,12 @@ type Grammar struct {
 	File string `toml:"file"`
 	// MaxSpan is the most words that a rule may cover, goal rules aside; 0 is any number.
 	MaxSpan int `toml:"max_span"`
+	// Backoff, if not 0, keeps the table for spans of at most so many words, and
+	// of those for the ones that no earlier table has a phrase pair for.
+	Backoff int `toml:"backoff,omitempty"`
+	// SourceFactors and TargetFactors are what its words spell, in a model with Factors.
+	SourceFactors FactorList `toml:"source_factors,omitempty"`
+	TargetFactors FactorList `toml:"target_factors,omitempty"`
 }
 
 // LM is one language model.
@@ -60,6 +69,8 @@ type LM struct {
 	Feature string `toml:"feature"`
 	// UnknownFeature counts the words that the LM lacks, if it has a weight.
 	UnknownFeature string `toml:"unknown_feature"`
+	// Factor is the target factor that it scores, in a model with Factors.
+	Factor int `toml:"factor,omitempty"`
 }
 
 // WordPenalty is the feature that adds Value for each target word.
@@ -150,6 +161,9 @@ func (c *Config) Files() []string {
 			files = append(files, file)
 		}
 	}
+	if c.Phrases != nil && c.Phrases.Chunks != nil {
+		files = append(files, c.Phrases.Chunks.File)
+	}
 	return files
 }
 
@@ -157,16 +171,14 @@ func (c *Config) validate() error {
 	switch {
 	case c.Format.Version == 0:
 		return errors.New("it does not end with a format version: the file is truncated")
-	case c.System != Hiero:
-		return fmt.Errorf("the system %q is not supported", c.System)
 	case len(c.Grammars) == 0:
 		return errors.New("it names no grammar")
 	case c.Search.TableLimit < 0:
 		return errors.New("table_limit is negative")
 	}
 	for _, g := range c.Grammars {
-		if g.MaxSpan < 0 {
-			return errors.New("max_span is negative")
+		if g.MaxSpan < 0 || g.Backoff < 0 {
+			return errors.New("max_span or backoff is negative")
 		}
 	}
 	for _, file := range append(c.Files(), c.Format.StagedWeights) {
@@ -174,5 +186,5 @@ func (c *Config) validate() error {
 			return fmt.Errorf("the file %q is not inside the model's folder", file)
 		}
 	}
-	return c.Search.Match.Validate()
+	return cmp.Or(c.validateSystem(), c.ValidateFactors(), c.Search.Match.Validate())
 }

@@ -23,6 +23,8 @@ type compileFlags struct {
 	sources               compile.Sources
 	config                model.Config
 	options               compile.Options
+	phrases               phraseTableFlags
+	factors               factorFlags
 }
 
 func compileCommand() *cobra.Command {
@@ -38,13 +40,18 @@ WordPenalty and LanguageModel (then LanguageModel2, ...). Bare numbers in a tabl
 are the features PhraseModel_0, ... (cdec), tm_pt_0, ... (Joshua) or
 TranslationModel0_0, ... (Moses).
 
---format, --max-span and --table-name take one value for all tables, or one for each.`,
+With --format moses-phrase the model is phrase-based. In place of Glue it has
+Distortion, PhrasePenalty and, for the first reordering table,
+LexicalReordering0_0, ...
+
+--format, --max-span, --table-name, --backoff, --source-factors and
+--target-factors take one value for all tables, or one for each.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.rules, "rules", nil, "rule table `FILE`; repeat for several")
-	flags.StringSliceVar(&f.formats, "format", []string{"cdec"}, "dialect of the tables: cdec, joshua or moses")
+	flags.StringSliceVar(&f.formats, "format", []string{"cdec"}, "dialect of the tables: cdec, joshua, moses or moses-phrase")
 	flags.IntSliceVar(&f.spans, "max-span", []int{model.DefaultMaxSpan}, "most words that a rule may cover; 0 is any number")
 	flags.StringSliceVar(&f.names, "table-name", nil, "`NAME` for a table's bare numbers, which become NAME_0, NAME_1, ...")
 	flags.StringVar(&f.goal, "goal", grammar.GoalName, "`LABEL` of the tables' own glue rules, if they have any")
@@ -54,6 +61,8 @@ TranslationModel0_0, ... (Moses).
 	flags.StringVar((*string)(&f.config.Search.Match), "match", string(model.Strict), "the model's label matching: strict or soft")
 	flags.IntVar(&f.config.Search.TableLimit, "table-limit", model.DefaultTableLimit, "the model's number of rules tried for each source side; 0 is all")
 	flags.StringVar(&f.out, "out", "", "`MODEL` folder to write or replace")
+	f.phrases.add(cmd)
+	f.factors.add(cmd)
 	addMemoryFlag(cmd, &f.options.Memory, compile.DefaultMemory)
 	addThreadsFlag(cmd, &f.options.Threads)
 	require(cmd, "rules", "weights", "out")
@@ -89,6 +98,9 @@ func (f *compileFlags) run(cmd *cobra.Command) (err error) {
 			Path: path, MaxSpan: forTable(f.spans, i),
 			Table: grammar.Table{Dialect: dialect, Name: forTable(f.names, i), Goal: f.goal},
 		})
+	}
+	if err := errors.Join(f.phrases.apply(cmd, &f.sources, &f.config), f.factors.apply(&f.sources, &f.config)); err != nil {
+		return err
 	}
 	if f.sources.Weights, err = model.ReadWeights(f.weights); err != nil {
 		return err

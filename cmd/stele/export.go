@@ -35,7 +35,7 @@ func exportCommand() *cobra.Command {
 				}
 				write := func(w *bufio.Writer) error {
 					columns, err := compile.Export(cmd.Context(), w, m.Scorer(), dialect, options)
-					if err == nil && dialect == grammar.Moses {
+					if err == nil && (dialect == grammar.Moses || dialect == grammar.MosesPhrase) {
 						note(cmd, "the %d scores of each rule are: %s", len(columns), strings.Join(columns, " "))
 					}
 					return err
@@ -48,10 +48,11 @@ func exportCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&format, "format", "cdec", "dialect to write: cdec, joshua or moses")
+	flags.StringVar(&format, "format", "cdec", "dialect to write: cdec, joshua, moses or moses-phrase")
 	flags.StringVar(&out, "out", "", "`FILE` to write, compressed if it ends in .gz or .zst (default: standard output)")
 	flags.IntVar(&options.Grammar, "grammar", 0, "write only the model's `N`th grammar, from 1")
 	flags.StringVar(&filter, "filter", "", "write only the rules that can apply to this tokenised `INPUT`")
 	flags.IntVar(&options.TableLimit, "table-limit", 0, "write only the best `N` rules of each source side")
+	flags.IntVar(&options.Reordering, "reordering", 0, "write the table of the model's `N`th reordering model, from 1, in place of the rules")
 	return cmd
 }

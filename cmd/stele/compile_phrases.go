@@ -1,0 +1,115 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/model"
+)
+
+// phraseTableFlags are the flags of compile that only a phrase-based model has.
+type phraseTableFlags struct {
+	reorderings, types []string
+	distortionLimit    int
+}
+
+func (f *phraseTableFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.reorderings, "reordering-table", nil, "Moses `FILE` of lexicalised reordering for the phrase tables; repeat for several")
+	flags.StringSliceVar(&f.types, "reordering-type", []string{model.DefaultReorderingType}, "Moses's name for the `TYPE` of each reordering table")
+	flags.IntVar(&f.distortionLimit, "distortion-limit", model.DefaultDistortionLimit, "longest jump of a phrase-based model; 0 keeps the order, -1 allows any")
+}
+
+func (f *phraseTableFlags) apply(cmd *cobra.Command, sources *compile.Sources, config *model.Config) error {
+	if slices.ContainsFunc(sources.Tables, func(t compile.Table) bool { return t.Dialect != grammar.MosesPhrase }) {
+		if len(f.reorderings) > 0 || cmd.Flags().Changed("distortion-limit") {
+			return errors.New("--reordering-table and --distortion-limit need every table to have --format moses-phrase")
+		}
+		return nil
+	}
+	if f.distortionLimit < model.AnyDistortion {
+		return errors.New("--distortion-limit must be at least 0, or -1 for none")
+	}
+	if len(f.types) > 1 && len(f.types) != len(f.reorderings) {
+		return fmt.Errorf("there are %d reordering tables: give --reordering-type once, or once for each", len(f.reorderings))
+	}
+	search := config.Search
+	*config = model.NewPhraseConfig()
+	config.Search, config.Phrases.DistortionLimit = search, f.distortionLimit
+	for i, path := range f.reorderings {
+		reordering := compile.ReorderingTable{Path: path, Name: fmt.Sprint("LexicalReordering", i), Type: forTable(f.types, i)}
+		for t := range sources.Tables {
+			sources.Tables[t].Reorderings = append(sources.Tables[t].Reorderings, reordering)
+		}
+	}
+	return nil
+}
+
+// factorLists is a flag that takes a list such as 0,2 each time that it is given.
+type factorLists []model.FactorList
+
+func (l *factorLists) String() string { return "" }
+
+func (l *factorLists) Type() string { return "LIST" }
+
+func (l *factorLists) Set(text string) error {
+	var list model.FactorList
+	for field := range strings.SplitSeq(text, ",") {
+		factor, err := strconv.Atoi(field)
+		if err != nil || factor < 0 {
+			return errors.New("want factors counted from 0, such as 0,2")
+		}
+		list = append(list, factor)
+	}
+	*l = append(*l, list)
+	return nil
+}
+
+// factorFlags are the flags of compile for factored words and back-off.
+type factorFlags struct {
+	input                 int
+	sources, targets      factorLists
+	output, lms, backoffs []int
+}
+
+func (f *factorFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.IntVar(&f.input, "input-factors", 0, "each input word has `N` factors, as word|lemma|tag has 3")
+	flags.Var(&f.sources, "source-factors", "the input factors that a table's source words spell, such as 0,2 (default 0)")
+	flags.Var(&f.targets, "target-factors", "the factors that a table's target words spell (default 0)")
+	flags.IntSliceVar(&f.output, "output-factors", nil, "the target factors to print (default 0)")
+	flags.IntSliceVar(&f.lms, "lm-factor", nil, "the target factor that each language model scores (default 0)")
+	flags.IntSliceVar(&f.backoffs, "backoff", nil, "use a table only for spans of up to `N` words that earlier tables lack; 0 is always")
+}
+
+func (f *factorFlags) apply(sources *compile.Sources, config *model.Config) error {
+	for _, count := range []int{len(f.sources), len(f.targets), len(f.backoffs)} {
+		if count > 1 && count != len(sources.Tables) {
+			return fmt.Errorf("there are %d tables: give --source-factors, --target-factors and --backoff once, or once for each", len(sources.Tables))
+		}
+	}
+	if len(f.lms) > 0 && len(f.lms) != len(sources.LMs) {
+		return fmt.Errorf("there are %d language models: give --lm-factor once for each", len(sources.LMs))
+	}
+	if slices.ContainsFunc(f.backoffs, func(n int) bool { return n < 0 }) {
+		return errors.New("--backoff cannot be negative")
+	}
+	if f.input != 0 {
+		config.Factors = &model.Factors{Input: f.input, Output: f.output}
+	} else if len(f.sources)+len(f.targets)+len(f.output)+len(f.lms) > 0 {
+		return errors.New("a model with factors needs --input-factors")
+	}
+	sources.LMFactors = f.lms
+	for i := range sources.Tables {
+		t := &sources.Tables[i]
+		t.SourceFactors, t.TargetFactors, t.Backoff = forTable(f.sources, i), forTable(f.targets, i), forTable(f.backoffs, i)
+	}
+	return nil
+}
