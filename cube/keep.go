@@ -4,32 +4,112 @@ import (
 	"slices"
 
 	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/flat"
+	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/score"
 )
 
-// keep turns the candidates admitted to the cell into items, nodes and edges.
-func (s *Search) keep(span chart.Cell) {
-	f := &s.Forest
+// candidate is a rule on particular fillers, scored in full.
+type candidate struct {
+	fragment lm.Fragment
+	score    float32
+	label    grammar.Label
+	rule     int32
+	fillers  int32 // where they start in contest.fillers
+	chain    int32 // along which its fillers advance
+	rival    int32 // the next candidate that recombines with it
+}
+
+// contest recombines the candidates of a cell: those with the same state and
+// label become one item, with the score of the best.
+type contest struct {
+	candidates []candidate
+	fillers    []int32
+	winnerOf   flat.Table // by state and label: 1 + a place in winners
+	winners    []int32    // the best candidate of each
+	crowded    int        // the number of winners at which to look at the limit again
+	order      []uint64
+}
+
+func (c *contest) reset(limit int) {
+	c.candidates, c.fillers, c.winners = append(c.candidates[:0], candidate{}), c.fillers[:0], c.winners[:0]
+	c.winnerOf.Clear()
+	c.crowded = limit + limit/2
+}
+
+func (c *contest) newCandidate(fragment lm.Fragment, total float32, label grammar.Label, rule int32, fillers int, chain int32) int32 {
+	id := len(c.candidates)
+	c.candidates = slices.Grow(c.candidates, 1)[:id+1]
+	// Field by field: a literal would be built on the stack and copied, which stalls the processor.
+	n := &c.candidates[id]
+	n.fragment, n.score, n.label, n.rule, n.fillers, n.chain, n.rival = fragment, total, label, rule, int32(fillers), chain, 0
+	return int32(id)
+}
+
+// placeOf returns where the cell notes its winner for a state and label.
+func (s *Search) placeOf(fragment lm.Fragment, label grammar.Label) *int32 {
+	var key uint64
+	if !s.final {
+		key = flat.Pair(fragment.Left, fragment.Right)
+	}
+	if s.divided {
+		key = flat.Mix(key, uint64(label))
+	}
+	return s.winnerOf.At(key)
+}
+
+// admit enters a candidate at its place.
+func (c *contest) admit(place *int32, id int32) {
+	if *place == 0 {
+		c.winners = append(c.winners, id)
+		*place = int32(len(c.winners))
+		return
+	}
+	entered, winner := &c.candidates[id], &c.winners[*place-1]
+	if best := &c.candidates[*winner]; entered.score > best.score {
+		entered.rival, *winner = *winner, id
+	} else {
+		entered.rival, best.rival = best.rival, id
+	}
+}
+
+// standings returns the winners that reach the floor, best first, as complemented priorities.
+func (s *Search) standings() []uint64 {
+	order := s.order[:0]
 	for _, id := range s.winners {
-		best := &s.candidates[id]
-		if best.score < s.floor {
-			continue
+		if total := s.candidates[id].score; total >= s.floor {
+			order = append(order, ^chart.Priority(total, id))
 		}
-		node := chart.Node{Start: span.Start, End: span.End, FirstEdge: int32(len(f.Edges)), Score: best.score}
+	}
+	slices.Sort(order)
+	s.order = order
+	return order
+}
+
+// keep turns the winners of the cell into items, nodes and edges, best first.
+func (s *Search) keep(span chart.Cell) {
+	f, order := &s.Forest, s.standings()
+	if s.guided {
+		order = order[:min(len(order), s.limit)]
+	}
+	for _, priority := range order {
+		id := chart.IDOf(^priority)
+		best, firstEdge := &s.candidates[id], int32(len(f.Edges))
 		for id != 0 {
 			c := &s.candidates[id]
-			arity := s.sentence.Rules[c.rule].Arity
-			f.Edges = append(f.Edges, chart.Edge{Rule: c.rule, Tails: int32(len(f.Tails)), Arity: arity, Score: c.score})
-			for _, filler := range s.fillers[c.fillers : c.fillers+arity] {
-				f.Tails = append(f.Tails, filler)
+			if c.score >= s.floor {
+				arity := s.sentence.Rules[c.rule].Arity
+				f.Edges = append(f.Edges, chart.Edge{Rule: c.rule, Tails: int32(len(f.Tails)), Arity: arity, Score: c.score})
+				for _, filler := range s.fillers[c.fillers : c.fillers+arity] {
+					f.Tails = append(f.Tails, filler)
+				}
 			}
 			if id = c.rival; s.options.Alternatives <= 1 {
 				break
 			}
 		}
-		node.LastEdge = int32(len(f.Edges))
-		f.Nodes = append(f.Nodes, node)
+		f.Nodes = append(f.Nodes, chart.Node{Start: span.Start, End: span.End, FirstEdge: firstEdge, LastEdge: int32(len(f.Edges)), Score: best.score})
 		s.items = append(s.items, item{fragment: best.fragment, score: best.score, label: best.label})
 	}
 }
@@ -38,19 +118,19 @@ func (s *Search) keep(span chart.Cell) {
 func (s *Search) chain(id, first int32) {
 	p := &s.piles[id]
 	order := s.order[:0]
-	for i := first; int(i) < len(s.items); i++ {
+	for i := int32(len(s.items)) - 1; i >= first; i-- {
 		order = append(order, chart.Priority(s.items[i].score, i))
 		if s.strict && s.items[i].label == score.OOV {
 			p.wildcard = i
 		}
 	}
-	// Items arrive nearly best first, so reversed they are nearly sorted.
-	slices.Reverse(order)
-	slices.Sort(order)
+	if len(s.sentence.Chart.Unary) > 0 { // otherwise they come from one round, in order
+		slices.Sort(order)
+	}
 	for _, priority := range order {
 		i := chart.IDOf(priority)
 		it := &s.items[i]
-		it.next, p.best = [2]int32{anyLabel: p.best}, i
+		it.next[anyLabel], it.next[sameLabel], p.best = p.best, 0, i
 		if s.strict && i != p.wildcard {
 			best := s.byLabel.At(flat.Pair(id, it.label))
 			if it.next[sameLabel] = *best; *best == 0 {

@@ -31,7 +31,6 @@ func Sealed() Fragment { return Fragment{noLeftID, noRightID} }
 type leading struct {
 	word    Word
 	logProb float32 // given the words before it in the fragment
-	credit  float32 // what this word and the later ones were charged above their logProb
 }
 
 // boundary is a left state, a right state, or both for an open fragment.
@@ -77,7 +76,7 @@ func (s *states) historyOf(b *boundary) []history {
 }
 
 // intern returns the id of the state of the given kind whose longest n-gram has
-// the given id. It ignores the credits in words.
+// the given id.
 func (s *states) intern(kind int, id uint32, words []leading, histories []history, kept int) uint32 {
 	known := s.ids.At(stateKey(kind, max(len(words), len(histories)), id))
 	if *known != 0 {
@@ -89,13 +88,8 @@ func (s *states) intern(kind int, id uint32, words []leading, histories []histor
 		historyAt: uint32(len(s.histories)), histories: uint8(len(histories)),
 		kept: uint8(kept), open: kind == openKind, id: id,
 	}
-	for _, word := range words {
+	for _, word := range words { // too few to be worth a call of copy
 		s.leadings = append(s.leadings, word)
-	}
-	var credit float32
-	for i, stored := len(words)-1, s.leadings[b.leadingAt:]; i >= 0; i-- {
-		credit += restCredit(i, stored[i].logProb)
-		stored[i].credit = credit
 	}
 	for _, h := range histories {
 		s.histories = append(s.histories, h)
@@ -103,13 +97,6 @@ func (s *states) intern(kind int, id uint32, words []leading, histories []histor
 	s.boundaries = append(s.boundaries, b)
 	return uint32(*known)
 }
-
-// Rest is tuned by experiments.
-var Rest = [MaxOrder]float32{}
-
-// restCredit is the share of its cost that a word is let off while it has only
-// the given number of words before it.
-func restCredit(before int, logProb float32) float32 { return -logProb * Rest[before] }
 
 func (s *states) left(id uint32, words []leading) uint32 {
 	if len(words) == 0 {
@@ -170,7 +157,6 @@ func (s *states) phrase(words []Word, w *scratch, wanted bool) (Fragment, float3
 		score += x.logProb
 		if open = open && x.growing; open {
 			w.words[i], leadings, leadingID = leading{word: word, logProb: x.logProb}, i+1, in[i].id
-			score += restCredit(i, x.logProb)
 			if open = leadings < m.Order()-1; open {
 				length = x.found
 			}
@@ -206,9 +192,6 @@ func (s *states) join(a, b uint32, w *scratch) (Fragment, float32) {
 	crossing := s.historyOf(first) // the histories that reach back into the first string
 	in, out := &w.in, &w.out
 	var change float32
-	if len(words) > 0 {
-		change = -words[0].credit
-	}
 	growing, grown, grownID := first.open, int(first.leadings), first.id
 	kept := 0
 	for i := 0; i < len(words) && len(crossing) > 0; i++ {
@@ -216,7 +199,6 @@ func (s *states) join(a, b uint32, w *scratch) (Fragment, float32) {
 		change += x.logProb - words[i].logProb
 		if growing = growing && x.growing; growing {
 			w.words[grown], grownID = leading{word: words[i].word, logProb: x.logProb}, out[x.found-1].id
-			change += restCredit(grown, x.logProb)
 			grown++
 			growing = grown < m.Order()-1
 		}

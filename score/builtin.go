@@ -44,14 +44,8 @@ func (s *Sentence) addBuiltin(side int32) int32 {
 func (s *Sentence) addGlueParts(r *Rule, kind int32) {
 	target, gaps := builtinShape(kind)
 	s.GapLabels = append(s.GapLabels, gaps[:r.Arity]...)
-	for i, symbol := range target {
-		if symbol.IsGap() {
-			s.Parts = append(s.Parts, gapPart(symbol.GapIndex()))
-			continue
-		}
-		r.Score += s.wordsScore(s.takeWords(0, target[i:i+1]))
-		s.addWords()
-	}
+	r.Score = s.targetScore(0, target[:])
+	s.addParts(0, target[:])
 	if kind == chart.GlueNext {
 		r.Score += s.scaled(s.Config.Glue.Feature)
 	}

@@ -83,8 +83,12 @@ func (r *ranker) wordsScore(n int) float32 {
 // estimate returns a rule's whole score but for joining it to its fillers. A
 // marker costs a word penalty here, which is the same for every derivation.
 func (r *ranker) estimate(table int, rule *grammar.Rule) float32 {
-	score := r.ruleWeights[table].score(rule.Features)
-	for target := rule.Target; len(target) > 0; {
+	return r.ruleWeights[table].score(rule.Features) + r.targetScore(table, rule.Target)
+}
+
+func (r *ranker) targetScore(table int, target []grammar.Symbol) float32 {
+	var score float32
+	for len(target) > 0 {
 		n := r.takeWords(table, target)
 		if n > 0 {
 			score += r.wordsScore(n)

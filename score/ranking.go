@@ -15,7 +15,6 @@ import (
 	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/parallel"
-	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/model"
 )
 
@@ -37,7 +36,7 @@ func (s *System) Selection(match model.Match, tableLimit int) Selection {
 }
 
 func (w *Scorer) rankingName(table int) string {
-	key := fmt.Appendln(nil, rankingFormat(), w.Grammars[table].Identity(), w.ruleWeights[table], w.lmWeights, w.unknownWeights, w.wordScore, lm.Rest)
+	key := fmt.Appendln(nil, rankingFormat(), w.Grammars[table].Identity(), w.ruleWeights[table], w.lmWeights, w.unknownWeights, w.wordScore)
 	for _, m := range w.LMs {
 		key = binary.LittleEndian.AppendUint64(key, m.Identity())
 	}
@@ -145,12 +144,8 @@ func (w *Scorer) writeRanking(ctx context.Context, out io.Writer, table, threads
 	return err
 }
 
-// ranking appends the ranking of a side to out, from wherever is cheapest.
-func (r *ranker) ranking(out []byte, table int, side grammar.Side, selection Selection) []byte {
-	if stored := r.stored[table]; stored != nil && stored.selection == selection {
-		start, end := stored.starts.Range(int64(side))
-		return stored.lists.Append(out, start, end)
-	}
+// appendCached is appendRanking, but computes each ranking only once.
+func (r *ranker) appendCached(out []byte, table int, side grammar.Side, selection Selection) []byte {
 	key := cacheKey{table, side, selection}
 	if ranking, ok := r.cache.get(key); ok {
 		return append(out, ranking...)

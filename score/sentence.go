@@ -1,9 +1,6 @@
 package score
 
 import (
-	"slices"
-
-	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/lm"
@@ -35,12 +32,6 @@ type Rule struct {
 	entries, end int32 // what is left of its list in Sentence.rankings
 	detail       int32 // 1 + its place in Sentence.details, once described
 	labelings    int32 // 1 + its place in Sentence.preferences, once needed
-}
-
-// sideLists holds the ranked lists of one chart.Side.
-type sideLists struct {
-	first, end int32 // in Sentence.heads; end is 0 until they are fetched
-	base       grammar.Offset
 }
 
 // Sentence holds the rules that match one sentence. A worker reuses it.
@@ -108,60 +99,6 @@ func (s *Sentence) keyOf(g *grammar.Grammar, word string) trie.Symbol {
 	return chart.NoKey
 }
 
-// Heads returns the best rule of each list of a side in Chart.Sides, best
-// first. Under strict matching they have their gap labels even before they are loaded.
-func (s *Sentence) Heads(side int32) []int32 {
-	lists := &s.lists[side]
-	if lists.end == 0 {
-		s.fetch(side)
-	}
-	return s.heads[lists.first:lists.end]
-}
-
-func (s *Sentence) fetch(side int32) {
-	lists, source := &s.lists[side], s.Chart.Sides[side]
-	lists.first = int32(len(s.heads))
-	if source.Table < 0 {
-		s.heads = append(s.heads, s.addBuiltin(side))
-		lists.end = int32(len(s.heads))
-		return
-	}
-	table, start := int(source.Table), len(s.rankings)
-	s.rankings = s.ranking(s.rankings, table, source.ID, s.selection)
-	c := binfmt.Cursor{Data: s.rankings, At: start}
-	lists.base = grammar.Offset(c.Uint())
-	for c.At < len(c.Data) {
-		gaps := int32(len(s.GapLabels))
-		if s.selection.ByLabels {
-			for range source.Arity {
-				s.GapLabels = append(s.GapLabels, s.label(table, grammar.Label(c.Uint())))
-			}
-		}
-		size := c.Count()
-		if size == 0 || c.At+size > len(c.Data) {
-			s.Grammars[table].Damaged("its ranking is malformed")
-			break
-		}
-		s.heads = append(s.heads, s.addRule(side, gaps, int32(c.At), int32(c.At+size)))
-		c.At += size
-	}
-	if s.ExploreLabelings && !s.selection.ByLabels && len(s.heads) > int(lists.first) {
-		s.splitByLabels(lists.first)
-	}
-	lists.end = int32(len(s.heads))
-}
-
-// addRule adds the rule whose entry starts at the given place in s.rankings.
-func (s *Sentence) addRule(side, gaps, at, end int32) int32 {
-	c := binfmt.Cursor{Data: s.rankings, At: int(at)}
-	score, distance := c.Float(), c.Uint()
-	s.Rules = append(s.Rules, Rule{
-		Score: score, Arity: s.Chart.Sides[side].Arity, Gaps: gaps, Side: side,
-		offset: s.lists[side].base + grammar.Offset(distance), entries: int32(c.At), end: end,
-	})
-	return int32(len(s.Rules) - 1)
-}
-
 // Load returns a rule with all its fields set. The pointer lives until another rule is loaded.
 func (s *Sentence) Load(id int32) *Rule {
 	if s.Rules[id].EndParts == 0 {
@@ -182,7 +119,16 @@ func (s *Sentence) load(id int32) {
 	for _, label := range rule.Gaps {
 		s.GapLabels = append(s.GapLabels, s.label(table, label))
 	}
-	for target := rule.Target; len(target) > 0; {
+	s.addParts(table, rule.Target)
+	r.EndParts = int32(len(s.Parts))
+}
+
+// addParts adds the parts of a target side. No two runs of words are adjacent.
+func (s *Sentence) addParts(table int, target []grammar.Symbol) {
+	if len(target) == 0 {
+		s.Parts = append(s.Parts, lm.Empty())
+	}
+	for len(target) > 0 {
 		if target[0].IsGap() {
 			s.Parts, target = append(s.Parts, gapPart(target[0].GapIndex())), target[1:]
 			continue
@@ -190,10 +136,6 @@ func (s *Sentence) load(id int32) {
 		target = target[s.takeWords(table, target):]
 		s.addWords()
 	}
-	if len(rule.Target) == 0 {
-		s.Parts = append(s.Parts, lm.Empty())
-	}
-	r.EndParts = int32(len(s.Parts))
 }
 
 // checked returns what was read for r or, if the grammar is damaged there, a
@@ -220,26 +162,3 @@ func (s *Sentence) addWords() {
 
 // GapsOf returns the labels of a rule's gaps.
 func (s *Sentence) GapsOf(r *Rule) []grammar.Label { return s.GapLabels[r.Gaps : r.Gaps+r.Arity] }
-
-// splitByLabels relinks the one list that starts at s.heads[first] into a list
-// for each tuple of gap labels.
-func (s *Sentence) splitByLabels(first int32) {
-	id := s.heads[first]
-	s.heads = s.heads[:first]
-	for id != 0 {
-		r := s.Load(id)
-		next := r.Next
-		r.Next = 0
-		at := slices.IndexFunc(s.heads[first:], func(head int32) bool { return slices.Equal(s.GapsOf(&s.Rules[head]), s.GapsOf(r)) })
-		if at < 0 {
-			s.heads = append(s.heads, id)
-		} else {
-			last := &s.Rules[s.heads[int(first)+at]]
-			for last.Next != 0 {
-				last = &s.Rules[last.Next]
-			}
-			last.Next = id
-		}
-		id = next
-	}
-}

@@ -50,6 +50,7 @@ type labelPart struct {
 	names           grammar.Vocabulary // as features spell them
 	of              []partLabel        // by the system's label
 	match, mismatch float32
+	bestPair        float32
 	pairs           []float32
 	sparseIDs       flat.Table // 1 + a place in sparse
 	sparse          []float32
@@ -141,7 +142,7 @@ func (p *labelPart) readPairs(w *Scorer) {
 	width := int32(len(columns) + 1)
 	p.pairs = make([]float32, (len(rows)+1)*int(width))
 	for _, pair := range pairs {
-		p.pairs[pair.row*width+pair.column] = pair.weight
+		p.pairs[pair.row*width+pair.column], p.bestPair = pair.weight, max(p.bestPair, pair.weight)
 	}
 	for i := range p.of {
 		label := &p.of[i]
@@ -192,6 +193,20 @@ func fires(lhs, gap, filler grammar.Label) (effectiveGap grammar.Label, pair, co
 
 // Soft reports whether substitutions are scored.
 func (s *Sentence) Soft() bool { return s.Match == model.Soft && s.Labeled }
+
+// SubstitutionRange returns what filling one gap typically adds to a score, and
+// the most that it is likely to. Both are 0 unless matching is soft.
+func (s *Sentence) SubstitutionRange() (typical, high float32) {
+	if !s.Soft() {
+		return 0, 0
+	}
+	for i := range s.substitutions {
+		p := &s.substitutions[i]
+		typical += (p.match + p.mismatch) / 2
+		high += max(p.match, p.mismatch, 0) + p.bestPair/2
+	}
+	return typical, high
+}
 
 // Substitute returns the score of filling the gaps of a loaded rule with items of the given labels.
 func (s *Sentence) Substitute(r *Rule, fillers []grammar.Label) float32 {

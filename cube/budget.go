@@ -1,0 +1,92 @@
+package cube
+
+import "math"
+
+// budget is how much search a cell gets. Scores are in units of the LM's log10,
+// whatever the scale of the weights.
+type budget struct {
+	// limit is the number of pops or, in the guided search, of items.
+	limit int
+	// beam is how far below the cell's best a candidate may be.
+	beam float32
+	// reach is how far below the cell's best the scout may have found a match.
+	reach float32
+	// optimism is the most that joining one filler to a rule is expected to add.
+	optimism float32
+	// slack and ruleSlack are added to a loop's gain, over items and over rules, before it gives up.
+	slack, ruleSlack float32
+}
+
+// The guided search's constants were fitted for the least work at equal search
+// error. Those of a budget hold at a pop limit of basePopLimit, and move by
+// their step each time that it doubles.
+const (
+	basePopLimit = 200
+
+	baseBeam      = 4.8
+	baseGoalBeam  = 6.8
+	beamStep      = 0.55
+	baseReach     = 10.0
+	reachStep     = 0.9
+	baseOptimism  = 2.0
+	baseSlack     = 0.0
+	baseGoalSlack = 0.3
+	baseRuleSlack = 0.3
+	slackStep     = 0.15
+	itemShare     = 0.25 // of the pop limit
+	goalItemShare = 0.4
+
+	// A cell's beam narrows by this share of its deficit, and by widthCost each time its width doubles.
+	deficitShare     = 0.45
+	goalDeficitShare = 0.45
+	widthCost        = 0.1
+
+	// What the scout expects a join to add, and a glue rule besides.
+	joinGain = 0.3
+	glueGain = 0.2
+
+	// How much of a loop's gain fades with each member.
+	itemFade = 0.3
+	ruleFade = 0.1
+)
+
+// effort holds the budgets of cells on the scout's best translation.
+type effort struct{ ordinary, goal budget }
+
+func newEffort(popLimit int, labelGain float32) effort {
+	level := float32(math.Log2(float64(popLimit) / basePopLimit))
+	items := func(share float64) int { return int(min(share*float64(popLimit), 1<<29)) + 4 }
+	e := effort{ordinary: budget{
+		limit:     items(itemShare),
+		beam:      baseBeam + beamStep*level,
+		reach:     baseReach + reachStep*level,
+		optimism:  baseOptimism + slackStep*level + labelGain,
+		slack:     baseSlack + slackStep*level,
+		ruleSlack: baseRuleSlack + slackStep*level,
+	}}
+	e.goal = e.ordinary
+	e.goal.limit, e.goal.beam, e.goal.slack = items(goalItemShare), baseGoalBeam+beamStep*level, baseGoalSlack+slackStep*level
+	return e
+}
+
+func (s *Search) budgetOf(id int32) budget {
+	switch {
+	case s.options.PopLimit == 0:
+		return budget{limit: math.MaxInt32}
+	case !s.guided:
+		return budget{limit: s.options.PopLimit}
+	}
+	span, deficit := s.sentence.Chart.Cells[id], s.deficits[id]
+	b := s.effort.goal
+	if deficit > b.reach {
+		return budget{}
+	}
+	if span.IsGoal() {
+		b.beam -= goalDeficitShare * deficit
+	} else {
+		b = s.effort.ordinary
+		b.beam -= deficitShare*deficit + widthCost*float32(math.Log2(float64(span.End-span.Start)/4))
+	}
+	b.beam, b.reach = max(b.beam, 0), b.reach-deficit
+	return b
+}

@@ -1,0 +1,124 @@
+package cube
+
+import (
+	"math"
+
+	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/lm"
+)
+
+// The guided search needs no queue. It knows, nearly from the start, how low a
+// cell's candidates may score, so it sweeps each cube in nested loops: over the
+// rules, then over the items of each gap in target order. An outer loop does
+// its share of the LM's work once for all the inner ones.
+//
+// Each loop tracks its gain: the most that the rest of a candidate has added to
+// a member's own score, fading a little with each member. It stops when that
+// would not lift the next member to the floor.
+
+const lowest = -math.MaxFloat32
+
+// sweep is the cube being swept.
+type sweep struct {
+	rule   int32
+	parts  []lm.Fragment
+	lhs    grammar.Label
+	along  int32   // the chain that the fillers advance along
+	chosen []int32 // the current filler of each gap
+}
+
+func (s *Search) sweepCube(head, chain int32) {
+	s.along, s.chosen = chain, append(s.chosen[:0], s.corner...)
+	slack := s.ruleSlack
+	if len(s.corner) == 0 {
+		slack = 0 // a rule without gaps gains nothing
+	}
+	gain := float32(lowest)
+	for s.rule = head; ; {
+		r := s.sentence.Load(s.rule)
+		s.parts, s.lhs = s.sentence.Parts[r.Parts:r.EndParts], r.LHS
+		var best float32
+		switch {
+		case s.parts[0].Left == 0:
+			best = s.sweepGap(0, lm.Fragment{}, r.Score)
+		case len(s.parts) > 1:
+			best = s.sweepGap(1, s.parts[0], r.Score)
+		default:
+			best = s.finish(s.parts[0], r.Score)
+		}
+		gain = max(gain-ruleFade, best-r.Score)
+		if s.rule = r.Next; s.rule == 0 || s.sentence.Rules[s.rule].Score+gain+slack < s.floor {
+			return
+		}
+	}
+}
+
+// sweepGap tries the fillers of the gap at the given part, after the parts
+// before it have given prefix and base. It returns the best whole score.
+func (s *Search) sweepGap(at int, prefix lm.Fragment, base float32) float32 {
+	gap, next := s.parts[at].Right, at+1
+	var words lm.Fragment
+	if next < len(s.parts) && s.parts[next].Left != 0 {
+		words = s.parts[next]
+		next++
+	}
+	best, gain := float32(lowest), float32(lowest)
+	id := s.corner[gap]
+	for filler := &s.items[id]; ; {
+		fragment, total := filler.fragment, base+filler.score
+		var change float32
+		if at > 0 {
+			fragment, change = s.joiner.Join(prefix, fragment)
+			total += change
+		}
+		if words.Left != 0 {
+			fragment, change = s.joiner.Join(fragment, words)
+			total += change
+		}
+		s.chosen[gap] = id
+		if next < len(s.parts) {
+			total = s.sweepGap(next, fragment, total)
+		} else if total >= s.floor || s.labeled {
+			total = s.finish(fragment, total)
+		}
+		best, gain = max(best, total), max(gain-itemFade, total-filler.score)
+		id = filler.next[s.along&1]
+		if filler = &s.items[id]; id == 0 || filler.score+gain+s.slack < s.floor {
+			return best
+		}
+	}
+}
+
+// finish adds the labels' share to a candidate's score, and admits it if it reaches the floor.
+func (s *Search) finish(fragment lm.Fragment, total float32) float32 {
+	label := s.lhs
+	if s.labeled {
+		label, total = s.applyLabels(&s.sentence.Rules[s.rule], s.chosen, total)
+	}
+	if total < s.floor {
+		return total
+	}
+	s.floor = max(s.floor, total-s.beam)
+	place := s.placeOf(fragment, label)
+	if *place != 0 && s.options.Alternatives <= 1 && s.candidates[s.winners[*place-1]].score >= total {
+		return total
+	}
+	at := len(s.fillers)
+	for _, filler := range s.chosen {
+		s.fillers = append(s.fillers, filler)
+	}
+	s.admit(place, s.newCandidate(fragment, total, label, s.rule, at, s.along))
+	if len(s.winners) > s.crowded {
+		s.raiseFloor()
+	}
+	return total
+}
+
+// raiseFloor keeps a crowded cell to its limit.
+func (s *Search) raiseFloor() {
+	if order := s.standings(); len(order) >= s.limit {
+		s.floor = s.candidates[chart.IDOf(^order[s.limit-1])].score
+	}
+	s.crowded = len(s.winners) + s.limit/2
+}

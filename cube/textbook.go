@@ -1,0 +1,81 @@
+package cube
+
+import (
+	"context"
+
+	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/internal/flat"
+)
+
+// frontier is the queue of textbook cube pruning (Chiang 2007). A cube's axes
+// are linked lists, so a candidate's rule and fillers lead to its neighbours.
+type frontier struct {
+	queue   chart.Queue
+	visited flat.Table
+}
+
+// queueCube queues the best corner of a cube. Rules without gaps enter the cell
+// at once, outside the pop limit.
+func (s *Search) queueCube(head, chain int32) {
+	if len(s.corner) > 0 {
+		s.fillers = append(s.fillers, s.corner...)
+		s.offer(head, len(s.fillers)-len(s.corner), chain)
+		return
+	}
+	for rule := head; rule != 0; rule = s.sentence.Rules[rule].Next {
+		fragment, total, label := s.apply(s.sentence.Load(rule), nil)
+		s.admit(s.placeOf(fragment, label), s.newCandidate(fragment, total, label, rule, len(s.fillers), chain))
+	}
+}
+
+// offer scores a rule on the fillers from at onwards, and queues it.
+func (s *Search) offer(rule int32, at int, chain int32) {
+	fragment, total, label := s.apply(s.sentence.Load(rule), s.fillers[at:])
+	s.queue.Push(total, s.newCandidate(fragment, total, label, rule, at, chain))
+}
+
+// drain pops candidates into the cell, and returns how many.
+func (s *Search) drain(ctx context.Context) (int, error) {
+	for pops := 0; ; pops++ {
+		if pops%4096 == 0 && ctx.Err() != nil {
+			return 0, ctx.Err()
+		}
+		if pops == s.limit || len(s.queue) == 0 {
+			return pops, nil
+		}
+		id := s.queue.Pop()
+		c := &s.candidates[id]
+		s.admit(s.placeOf(c.fragment, c.label), id)
+		s.offerNeighbors(c.rule, int(c.fillers), c.chain)
+	}
+}
+
+func (s *Search) offerNeighbors(rule int32, fillers int, chain int32) {
+	r := &s.sentence.Rules[rule]
+	arity := int(r.Arity)
+	if r.Next != 0 {
+		s.offerMoved(r.Next, s.fillers[fillers:fillers+arity], -1, 0, chain)
+	}
+	for k := range arity {
+		if next := s.items[s.fillers[fillers+k]].next[chain&1]; next != 0 {
+			s.offerMoved(rule, s.fillers[fillers:fillers+arity], k, next, chain)
+		}
+	}
+}
+
+// offerMoved offers a rule on the given fillers, with another in the gap moved, unless that was done before.
+func (s *Search) offerMoved(rule int32, fillers []int32, moved int, other, chain int32) {
+	at, key := len(s.fillers), uint64(rule)
+	for k, id := range fillers {
+		if k == moved {
+			id = other
+		}
+		s.fillers, key = append(s.fillers, id), flat.Mix(key, uint64(id))
+	}
+	if visited := s.visited.At(key); *visited == 0 {
+		*visited = 1
+		s.offer(rule, at, chain)
+	} else {
+		s.fillers = s.fillers[:at]
+	}
+}
