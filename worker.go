@@ -10,6 +10,7 @@ import (
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/cube"
 	"github.com/stele-mt/stele/internal/flat"
+	"github.com/stele-mt/stele/phrase"
 	"github.com/stele-mt/stele/score"
 )
 
@@ -17,6 +18,7 @@ import (
 type worker struct {
 	sentence *score.Sentence
 	search   cube.Search
+	stacks   phrase.Search
 	kBest    chart.KBest
 	steps    []chart.Step
 }
@@ -53,16 +55,27 @@ func (w *worker) translate(ctx context.Context, words []string, p *plan) ([]Hypo
 		options.Shuffle |= 1
 	}
 	for {
-		if err := w.search.Run(ctx, w.sentence, options); err != nil {
+		forest, err := w.run(ctx, options)
+		if err != nil {
 			return nil, err
 		}
-		hypotheses, err := w.list(ctx, &w.search.Forest, p)
+		hypotheses, err := w.list(ctx, forest, p)
 		if err != nil || len(hypotheses) == p.NBest || options.Textbook || options.PopLimit == 0 {
 			return hypotheses, err
 		}
 		// The beams left too few translations, as they can in a very short sentence.
 		options.Textbook, options.PopLimit = true, max(options.PopLimit, p.NBest)
 	}
+}
+
+func (w *worker) usesStacks() bool { return w.sentence.Config.Phrases != nil }
+
+// run searches the parsed sentence with the decoder of the model's system.
+func (w *worker) run(ctx context.Context, o cube.Options) (*chart.Forest, error) {
+	if w.usesStacks() {
+		return &w.stacks.Forest, w.stacks.Run(ctx, w.sentence, phrase.Options{PopLimit: o.PopLimit, Textbook: o.Textbook, Alternatives: o.Alternatives})
+	}
+	return &w.search.Forest, w.search.Run(ctx, w.sentence, o)
 }
 
 // list reads the best translations out of a forest.
@@ -78,13 +91,18 @@ func (w *worker) list(ctx context.Context, forest *chart.Forest, p *plan) ([]Hyp
 		if w.steps, _, ok = w.kBest.Next(w.steps[:0]); !ok {
 			break
 		}
+		if w.usesStacks() {
+			w.stacks.AddFeatures(w.steps)
+		}
 		var h Hypothesis
 		h.Tokens, h.Features, h.Score = w.sentence.Read(w.steps)
 		h.Text = h.Tokens
 		if p.Links {
 			h.Links = w.sentence.Links(w.steps)
 		}
-		if p.Tree {
+		if p.Tree && w.usesStacks() {
+			h.Tree = w.stacks.Tree(w.steps)
+		} else if p.Tree {
 			h.Tree = w.sentence.Tree(w.steps)
 		}
 		hypotheses = append(hypotheses, h)

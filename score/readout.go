@@ -9,6 +9,7 @@ import (
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/lm"
+	"github.com/stele-mt/stele/phrase/boundary"
 )
 
 // A search keeps one number for each hypothesis. Words and features are read
@@ -33,6 +34,7 @@ type readout struct {
 	output     []grammar.Symbol
 	text       []byte
 	fillers    []grammar.Label
+	described  []boundary.Word
 }
 
 func (o *readout) reset() {
@@ -100,6 +102,9 @@ func (s *Sentence) describeStored(table int, r *Rule) {
 		s.targets = append(s.targets, symbol)
 	}
 	for _, f := range rule.Features {
+		if s.System.tables[table].column(f.ID) >= 0 {
+			continue
+		}
 		id := s.featureIDs.At(flat.Pair(int32(table), f.ID))
 		if *id == 0 {
 			s.spelling = g.Features.Append(s.spelling[:0], f.ID)

@@ -70,7 +70,8 @@ func (s *System) weigh(weights model.Weights) *Scorer {
 		rules := &w.ruleWeights[i]
 		rules.sparse = map[int32]float32{}
 		for name := range weights {
-			if id, ok := g.Features.Find([]byte(name)); ok && id < grammar.DenseFeatures {
+			id, ok := g.Features.Find([]byte(name))
+			if ok = ok && s.tables[i].column(id) < 0; ok && id < grammar.DenseFeatures {
 				rules.dense[id] = w.scaled(name)
 			} else if ok && weights[name] != 0 {
 				rules.sparse[id] = w.scaled(name)
@@ -133,9 +134,12 @@ func (s *System) FeatureNames() []string {
 	for _, entry := range s.Config.LMs {
 		names = append(names, entry.Feature)
 	}
-	for _, g := range s.Grammars {
-		for id := range g.Ranges {
-			names = append(names, g.Features.Name(int32(id)))
+	names = append(names, s.Config.Phrases.Features()...)
+	for i, g := range s.Grammars {
+		for id := range int32(len(g.Ranges)) {
+			if s.tables[i].column(id) < 0 {
+				names = append(names, g.Features.Name(id))
+			}
 		}
 	}
 	slices.Sort(names)

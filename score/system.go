@@ -12,6 +12,7 @@ import (
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/phrase/boundary"
 )
 
 // The label of a copied word that fills any gap. It follows Goal and X.
@@ -34,15 +35,17 @@ type System struct {
 	// of labels that such rules produce. Every chain fits, and a cycle ends.
 	UnaryDepth int
 
-	tables    []table
-	ownGlue   bool
-	copyLabel grammar.Label
+	tables     []table
+	ownGlue    bool
+	copyLabel  grammar.Label
+	boundaries *boundary.Model // of the chunk system
 }
 
 // table holds what ties one grammar to the rest of the system.
 type table struct {
 	labels  []grammar.Label   // the system's label for each of the grammar's
 	lmWords [][]atomic.Uint32 // for each LM, 1 + the id of each target word, once looked up
+	columns []int             // by feature: see column
 }
 
 // Open maps the files that config names in dir.
@@ -82,6 +85,11 @@ func (s *System) open() error {
 		}
 	}
 	s.UnaryDepth = len(unary)
+	if s.Config.Phrases != nil {
+		if err := s.openPhrases(); err != nil {
+			return err
+		}
+	}
 	return s.Err()
 }
 
@@ -148,6 +156,9 @@ func (s *System) Err() error {
 			return err
 		}
 	}
+	if s.boundaries != nil {
+		return s.boundaries.Err()
+	}
 	return nil
 }
 
@@ -159,6 +170,9 @@ func (s *System) Close() error {
 	}
 	for _, m := range s.LMs {
 		err = errors.Join(err, m.Close())
+	}
+	if s.boundaries != nil {
+		err = errors.Join(err, s.boundaries.Close())
 	}
 	return err
 }

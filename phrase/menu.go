@@ -1,0 +1,121 @@
+package phrase
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/lm"
+)
+
+// option is one translation of a span.
+type option struct {
+	score    float32 // out of context
+	ceiling  float32 // the most that it or a later option of its span scores, reordering included
+	fragment lm.Fragment
+	rule     int32
+	turns
+}
+
+// span is a run of words, counted from 0, that has options.
+type span struct {
+	start, end  int32
+	first, last int32   // a half-open range of menu.optionList, best first
+	estimate    float32 // of its best option, if it is translated in order
+	hash        uint64  // the sum of a random number for each word
+}
+
+// menu holds all that can be done with the words of one sentence.
+type menu struct {
+	optionList []option // option 0 stands before the first phrase
+	spans      []span   // by start, then by end
+	spansAt    []int32  // for each word, the first span that starts there or later
+	futures    []float32
+	cells      []chart.Cell
+	ranked     []uint64
+}
+
+// future returns the estimated score of the best translation of some words.
+func (s *Search) future(start, end int32) float32 { return s.futures[start*(s.words+1)+end] }
+
+func (s *Search) gatherOptions() {
+	s.cells = slices.DeleteFunc(append(s.cells[:0], s.sentence.Chart.Cells...), chart.Cell.IsGoal)
+	slices.SortFunc(s.cells, func(a, b chart.Cell) int { return int(cmp.Or(a.Start-b.Start, a.End-b.End)) })
+	s.optionList, s.spans, s.spansAt = append(s.optionList[:0], option{}), s.spans[:0], s.spansAt[:0]
+	for _, cell := range s.cells {
+		for int32(len(s.spansAt)) < cell.Start {
+			s.spansAt = append(s.spansAt, int32(len(s.spans)))
+		}
+		s.addSpan(cell)
+	}
+	for int32(len(s.spansAt)) <= s.words {
+		s.spansAt = append(s.spansAt, int32(len(s.spans)))
+	}
+	s.estimateFutures()
+	s.estimateJumps()
+}
+
+// addSpan merges the rules of a cell, which may come from several tables.
+func (s *Search) addSpan(cell chart.Cell) {
+	sentence, ranked, best := s.sentence, s.ranked[:0], impossible
+	reach := s.budget.beam + s.budget.optimism + K.Menu
+	for _, match := range sentence.Chart.Matches[cell.FirstMatch:cell.LastMatch] {
+		for _, rule := range sentence.Heads(match.Side) {
+			for ; rule != 0 && best-sentence.Rules[rule].Score <= reach; rule = sentence.Load(rule).Next {
+				best = max(best, sentence.Rules[rule].Score)
+				ranked = append(ranked, chart.Priority(sentence.Rules[rule].Score, rule))
+			}
+		}
+	}
+	if s.ranked = ranked; len(ranked) == 0 {
+		return
+	}
+	slices.Reverse(ranked)
+	slices.Sort(ranked)
+	sp := span{start: cell.Start - 1, end: cell.End - 1, first: int32(len(s.optionList)), estimate: impossible}
+	sp.last, sp.hash = sp.first+int32(len(ranked)), scramble(uint64(sp.end))-scramble(uint64(sp.start))
+	s.optionList = append(s.optionList, make([]option, len(ranked))...)
+	each, ceiling := sentence.Weight(s.config.CountFeature), impossible
+	for i, priority := range ranked {
+		rule := chart.IDOf(priority)
+		r, o := &sentence.Rules[rule], &s.optionList[sp.last-1-int32(i)]
+		o.score, o.fragment, o.rule = r.Score+each, sentence.Parts[r.Parts], rule
+		s.weighTurns(&o.turns, rule)
+		ceiling = max(ceiling, o.score+o.most())
+		o.ceiling, sp.estimate = ceiling, max(sp.estimate, o.score+o.inOrder())
+	}
+	s.Stats.Options += len(ranked)
+	s.spans = append(s.spans, sp)
+}
+
+// scramble is the finaliser of SplitMix64.
+func scramble(x uint64) uint64 {
+	x = (x + 1) * 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+func (s *Search) spansFrom(start int32) (first, last int32) {
+	return s.spansAt[start], s.spansAt[start+1]
+}
+
+func (s *Search) estimateFutures() {
+	width := s.words + 1
+	s.futures = append(s.futures[:0], make([]float32, width*width)...)
+	for start := s.words - 1; start >= 0; start-- {
+		row := s.futures[start*width:][:width]
+		for end := start + 1; end < width; end++ {
+			row[end] = impossible
+		}
+		first, last := s.spansFrom(start)
+		for _, span := range s.spans[first:last] {
+			rest := s.futures[span.end*width:][:width]
+			for end := span.end; end < width; end++ {
+				if sum := span.estimate + rest[end]; sum > row[end] {
+					row[end] = sum
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,232 @@
+package phrase
+
+import (
+	"context"
+	"slices"
+
+	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/internal/flat"
+	"github.com/stele-mt/stele/lm"
+)
+
+// candidate is one cell of a move's cube.
+type candidate struct {
+	fragment               lm.Fragment
+	score, estimate        float32 // so far, and of a whole translation
+	move, previous, option int32
+	rival                  int32 // the next candidate that recombines with it
+}
+
+// stack is the storage for filling one stack.
+type stack struct {
+	incoming   []move
+	queue      chart.Queue
+	candidates []candidate
+	winnerOf   flat.Table // by state: 1 + a place in winners
+	winners    []int32    // the best candidate of each
+	worst      chart.Queue
+	seen       flat.Table // the cells queued, and then the last hypothesis of each place
+	order      []uint64
+
+	top, floor float32 // the best estimate, and the least that is admitted
+	final      bool
+}
+
+// fill makes the stack that covers the given number of words.
+func (s *Search) fill(ctx context.Context, done int32) error {
+	s.incoming, s.final = s.moves[done], done == s.words
+	s.queue, s.worst, s.winners = s.queue[:0], s.worst[:0], s.winners[:0]
+	s.candidates = append(s.candidates[:0], candidate{})
+	s.top, s.floor = impossible, -unlimited
+	s.winnerOf.Clear()
+	search := s.sweep
+	if s.options.Textbook && s.options.PopLimit > 0 {
+		search = s.pop
+	}
+	if err := search(ctx); err != nil {
+		return err
+	}
+	s.keep()
+	return nil
+}
+
+// checkEvery is how many moves or pops pass between looks at the context.
+const checkEvery = 1024
+
+// sweep takes the cubes best first, and in each all the cells that the LM could
+// still lift into the stack. It needs no queue of cells, and most moves are never opened.
+func (s *Search) sweep(ctx context.Context) error {
+	for id := range s.incoming {
+		s.queue.Push(s.promise(&s.incoming[id]), int32(id))
+	}
+	for opened := 0; len(s.queue) > 0; opened++ {
+		if opened%checkEvery == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		id := s.queue.Pop()
+		if s.promise(&s.incoming[id])+s.budget.optimism < s.floor {
+			break
+		}
+		s.sweepCube(id)
+	}
+	return nil
+}
+
+func (s *Search) sweepCube(id int32) {
+	m := &s.incoming[id]
+	sp := &s.spans[m.span]
+	options, hope := s.optionList[sp.first:sp.last], m.outlook+s.budget.optimism
+	for previous := s.placeList[m.place].best; previous != 0; previous = s.hypotheses[previous].next {
+		h := &s.hypotheses[previous]
+		if h.promise+m.cost+hope+options[0].ceiling < s.floor {
+			return
+		}
+		base := s.base(m, h) + hope
+		for i := range options {
+			o := &options[i]
+			if base+o.ceiling < s.floor {
+				break
+			}
+			if base+o.score+o.backward.at(m.turn.backward)+o.ahead[m.turn.ahead&1] < s.floor {
+				continue
+			}
+			if c := s.extend(id, previous, sp.first+int32(i)); c.estimate >= s.floor {
+				s.candidates = append(s.candidates, c)
+				s.tighten(c.estimate, s.admit(int32(len(s.candidates)-1)))
+			}
+		}
+	}
+}
+
+// tighten raises the floor for a candidate that was admitted.
+func (s *Search) tighten(estimate float32, isNew bool) {
+	s.floor = max(s.floor, estimate-s.budget.beam)
+	if !isNew || s.options.PopLimit == 0 {
+		return
+	}
+	if s.worst.Push(-estimate, int32(len(s.candidates)-1)); len(s.worst) > s.budget.size {
+		s.floor = max(s.floor, s.candidates[s.worst.Pop()].estimate)
+	}
+}
+
+// pop is cube pruning as Huang and Chiang (2007) have it.
+func (s *Search) pop(ctx context.Context) error {
+	s.seen.Clear()
+	for id, m := range s.incoming {
+		s.offer(int32(id), s.placeList[m.place].best, s.spans[m.span].first)
+	}
+	for pops := 0; pops < s.budget.size && len(s.queue) > 0; pops++ {
+		if pops%checkEvery == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		id := s.queue.Pop()
+		s.admit(id)
+		c := s.candidates[id]
+		if next := s.hypotheses[c.previous].next; next != 0 {
+			s.offer(c.move, next, c.option)
+		}
+		if c.option+1 < s.spans[s.incoming[c.move].span].last {
+			s.offer(c.move, c.previous, c.option+1)
+		}
+	}
+	return nil
+}
+
+func (s *Search) offer(move, previous, option int32) {
+	if seen := s.seen.At(flat.Mix(uint64(move), flat.Pair(previous, option))); *seen == 0 {
+		*seen = 1
+		c := s.extend(move, previous, option)
+		s.queue.Push(c.estimate, int32(len(s.candidates)))
+		s.candidates = append(s.candidates, c)
+	}
+}
+
+// base returns the score of a hypothesis after a move, but for the option.
+func (s *Search) base(m *move, h *hypothesis) float32 {
+	return h.score + m.cost + s.optionList[h.option].forward.at(m.turn.forward)
+}
+
+func (s *Search) extend(move, previous, option int32) candidate {
+	s.Stats.Joins++
+	m, h, o := &s.incoming[move], &s.hypotheses[previous], &s.optionList[option]
+	fragment, change := s.joiner.Join(h.fragment, o.fragment)
+	score := s.base(m, h) + o.score + o.backward.at(m.turn.backward) + change
+	estimate := score + m.outlook + o.ahead[m.turn.ahead&1]
+	if s.final {
+		_, change = s.joiner.Join(fragment, s.endFragment)
+		score += change
+		estimate = score
+	}
+	return candidate{fragment, score, estimate, move, previous, option, 0}
+}
+
+// admit recombines a candidate with those that have its future, and reports whether there were none.
+func (s *Search) admit(id int32) bool {
+	s.Stats.Admits++
+	c := &s.candidates[id]
+	var key uint64
+	if !s.final {
+		key = flat.Mix(s.incoming[c.move].key+s.optionList[c.option].signature, uint64(c.fragment.Right))
+	}
+	at := s.winnerOf.At(key)
+	if *at == 0 {
+		s.winners = append(s.winners, id)
+		*at = int32(len(s.winners))
+		return true
+	}
+	if winner := &s.winners[*at-1]; c.score > s.candidates[*winner].score {
+		c.rival, *winner = *winner, id
+	} else {
+		c.rival, s.candidates[*winner].rival = s.candidates[*winner].rival, id
+	}
+	return false
+}
+
+// keep turns the winners into hypotheses, places and nodes, each best first.
+func (s *Search) keep() {
+	s.order = s.order[:0]
+	for _, id := range s.winners {
+		if estimate := s.candidates[id].estimate; estimate >= s.floor {
+			s.order, s.top = append(s.order, chart.Priority(estimate, id)), max(s.top, estimate)
+		}
+	}
+	slices.Sort(s.order)
+	s.seen.Clear()
+	s.firstPlace = int32(len(s.placeList))
+	for _, priority := range slices.Backward(s.order) {
+		s.Stats.Kept++
+		c := &s.candidates[chart.IDOf(priority)]
+		m, id := &s.incoming[c.move], int32(len(s.hypotheses))
+		promise := c.score + s.optionList[c.option].ahead[m.turn.ahead&1]
+		s.hypotheses = append(s.hypotheses, hypothesis{fragment: c.fragment, score: c.score, promise: promise, option: c.option})
+		last := s.seen.At(m.key)
+		if *last == 0 {
+			added := s.addPlace(m)
+			s.placeList[added].best = id
+		} else {
+			s.hypotheses[*last].next = id
+		}
+		*last = id
+		s.addNode(c)
+	}
+}
+
+// addNode adds a node without a span, since its words need not be adjacent.
+func (s *Search) addNode(c *candidate) {
+	f := &s.Forest
+	node := chart.Node{FirstEdge: int32(len(f.Edges)), Score: c.score}
+	for {
+		rule := s.glueRules[0]
+		if s.incoming[c.move].entry.opens {
+			rule = s.glueRules[1]
+		}
+		f.Edges = append(f.Edges, chart.Edge{Rule: rule, Tails: int32(len(f.Tails)), Arity: 2, Score: c.score})
+		f.Tails = append(f.Tails, s.nodeOf(c.previous), c.option)
+		if c.rival == 0 || s.options.Alternatives <= 1 {
+			break
+		}
+		c = &s.candidates[c.rival]
+	}
+	node.LastEdge = int32(len(f.Edges))
+	f.Nodes = append(f.Nodes, node)
+}
