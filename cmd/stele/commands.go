@@ -11,5 +11,6 @@ func commands() []*cobra.Command {
 		rankCommand(),
 		lmCommand(),
 		scoreCommand(),
+		forceCommand(),
 	}
 }
