@@ -41,6 +41,7 @@ func (s *Search) future(start, end int32) float32 { return s.futures[start*(s.wo
 func (s *Search) gatherOptions() {
 	s.cells = slices.DeleteFunc(append(s.cells[:0], s.sentence.Chart.Cells...), chart.Cell.IsGoal)
 	slices.SortFunc(s.cells, func(a, b chart.Cell) int { return int(cmp.Or(a.Start-b.Start, a.End-b.End)) })
+	s.sentence.FetchAll()
 	s.optionList, s.spans, s.spansAt = append(s.optionList[:0], option{}), s.spans[:0], s.spansAt[:0]
 	for _, cell := range s.cells {
 		for int32(len(s.spansAt)) < cell.Start {

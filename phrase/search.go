@@ -15,6 +15,7 @@ import (
 	"math"
 
 	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/score"
@@ -109,9 +110,9 @@ func (s *Search) Run(ctx context.Context, sentence *score.Sentence, options Opti
 		s.weighReorderings()
 	}
 	s.options, s.words, s.budget = options, int32(len(sentence.Words)), budgetOf(options)
+	s.gatherOptions()
 	s.emptyRule = sentence.AddGlue(chart.GlueEmpty)
 	s.glueRules = [2]int32{sentence.AddGlue(chart.GlueNext), sentence.AddGlue(chart.GlueNext)}
-	s.gatherOptions()
 	if s.chunking() {
 		s.scoreBoundaries()
 	}
@@ -156,9 +157,8 @@ func (s *Search) start() {
 		}
 	}
 	leaf(s.emptyRule, 0, 0, 0)
-	markers := s.sentence.Parts[s.sentence.Rules[s.emptyRule].Parts:]
-	s.endFragment = markers[1]
-	s.hypotheses = append(s.hypotheses[:0], hypothesis{}, hypothesis{fragment: markers[0]})
+	s.endFragment = s.sentence.Marker(grammar.End)
+	s.hypotheses = append(s.hypotheses[:0], hypothesis{}, hypothesis{fragment: s.sentence.Marker(grammar.Begin)})
 	s.startPlaces()
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/phrase/boundary"
 )
 
@@ -62,6 +63,13 @@ func (s *Sentence) AddGlue(kind int32) int32 {
 	}
 	s.Chart.Sides = append(s.Chart.Sides, side)
 	return s.addBuiltin(int32(len(s.Chart.Sides) - 1))
+}
+
+// Marker returns the fragment of grammar.Begin or grammar.End.
+func (s *Sentence) Marker(marker grammar.Symbol) lm.Fragment {
+	s.takeWords(0, []grammar.Symbol{marker})
+	fragment, _ := s.joiner.Phrase(s.words)
+	return fragment
 }
 
 // Weight returns the weight of a feature as a search sees it.
