@@ -32,6 +32,7 @@ func (f *File) mapView() error {
 	if f.view, err = mapView(file, int(f.dataSize)); err != nil {
 		return fmt.Errorf("mapping %s: %w", f.path, err)
 	}
+	preferHugePages(f.view)
 	return nil
 }
 

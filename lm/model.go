@@ -76,7 +76,7 @@ func Open(path string) (*Model, error) {
 			entries: binfmt.View[entry](file.Section(fmt.Sprint("entries.", order))),
 			homes:   s.Homes[order-1],
 		}
-		sound = len(t.entries) == len(t.tags)*groupSize
+		sound = len(t.entries) == len(t.tags)*groupSize && t.homes >= 1 && t.homes <= uint64(len(t.tags))
 		m.tables = append(m.tables, t)
 	}
 	if !sound {
@@ -138,7 +138,10 @@ func (m *Model) ScoreSentence(words []Word) float64 {
 	first, second := m.BeginState(), State{}
 	in, out := &first, &second
 	var total float64
-	for _, word := range words {
+	for i, word := range words {
+		if i%warmBatch == 0 {
+			m.warm(words[i:min(i+warmBatch, len(words))])
+		}
 		total += float64(m.Score(in, word, out))
 		in, out = out, in
 	}

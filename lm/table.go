@@ -50,14 +50,18 @@ func tagOf(hash uint64) uint64 { return max(hash&0xff, 1) }
 
 func overflowBit(hash uint64) uint64 { return 1 << (56 + hash>>8&7) }
 
+// matchingTags sets the high bit of each byte of tags that is the hash's, and rarely of another.
+func matchingTags(tags, hash uint64) uint64 {
+	differences := tags ^ tagOf(hash)*lowBits
+	return (differences - lowBits) &^ differences & highBits
+}
+
 // find returns the n-gram with the given key and its id, or nil.
 func (t *table) find(key uint64) (*entry, uint32) {
 	hash := hashOf(key)
-	pattern := tagOf(hash) * lowBits
 	for group := t.home(hash); group < uint64(len(t.tags)); group++ {
 		tags := binary.LittleEndian.Uint64(t.tags[group][:])
-		differences := tags ^ pattern
-		for matches := (differences - lowBits) &^ differences & highBits; matches != 0; matches &= matches - 1 {
+		for matches := matchingTags(tags, hash); matches != 0; matches &= matches - 1 {
 			id := group*groupSize + uint64(bits.TrailingZeros64(matches)>>3)
 			if e := &t.entries[id]; e.key()&^flagMask == key {
 				return e, uint32(id)
