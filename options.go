@@ -44,6 +44,11 @@ type Options struct {
 	// Links and Tree fill those fields of each Hypothesis.
 	Links, Tree bool
 
+	// Glossary, unless nil, holds terms that the output must use.
+	Glossary *Glossary
+	// Input says what a line may hold besides words.
+	Input Input
+
 	Search Search
 	// PopLimit is the effort of the search: more is slower, with fewer search errors.
 	PopLimit int
@@ -96,5 +101,5 @@ func (m *Model) plan(o Options) (plan, error) {
 			Match: o.Match, TableLimit: max(cmp.Or(o.TableLimit, defaults.TableLimit), 0), ExploreLabelings: o.ExploreLabelings,
 		},
 		search: cube.Options{PopLimit: max(cmp.Or(o.PopLimit, popLimit), 0), Textbook: o.Search == Cube, Alternatives: o.NBest},
-	}, o.Match.Validate()
+	}, cmp.Or(o.Match.Validate(), m.checkInput(&o))
 }

@@ -41,8 +41,9 @@ type choice struct {
 func (w *worker) translateInPieces(ctx context.Context, words []string, p *plan) ([]Hypothesis, error) {
 	choices := []*choice{{}}
 	for start := 0; start < len(words); {
-		end := start + firstPiece(words[start:])
-		hypotheses, err := w.translate(ctx, words[start:end], p)
+		end, piece := pieceEnd(words, start, p.settings.Extras), *p
+		piece.settings.Extras = p.settings.Extras.Piece(start, end)
+		hypotheses, err := w.translate(ctx, words[start:end], &piece)
 		if len(hypotheses) == 0 || err != nil {
 			return nil, err
 		}

@@ -49,6 +49,8 @@ type Hypothesis struct {
 type Result struct {
 	// ID is the number of the line in its stream, from 0.
 	ID int `json:"id"`
+	// Segment is the id that the line gave itself, if it was read as a segment.
+	Segment string `json:"segment,omitempty"`
 	// Source holds the input tokens.
 	Source []string `json:"source"`
 	// Hypotheses come best first. There is always one.
@@ -68,7 +70,7 @@ func (r *Result) Text() string { return r.Hypotheses[0].Text }
 func (r *Result) AppendNBest(out []byte) []byte {
 	for i := range r.Hypotheses {
 		h := &r.Hypotheses[i]
-		out = append(strconv.AppendInt(out, int64(r.ID), 10), " ||| "...)
+		out = append(r.appendID(out), " ||| "...)
 		out = append(append(out, EscapeField(h.Text)...), " |||"...)
 		for _, f := range h.Features {
 			out = appendNumber(append(append(append(out, ' '), f.Name...), '='), f.Value)
@@ -77,6 +79,13 @@ func (r *Result) AppendNBest(out []byte) []byte {
 		out = append(h.AppendExtras(out), '\n')
 	}
 	return out
+}
+
+func (r *Result) appendID(out []byte) []byte {
+	if r.Segment != "" {
+		return append(out, r.Segment...)
+	}
+	return strconv.AppendInt(out, int64(r.ID), 10)
 }
 
 // EscapeField respells "|||" so that text can be a field of an n-best line.

@@ -21,14 +21,20 @@ func (m *Model) Translate(ctx context.Context, line string, options Options) (Re
 	if !utf8.ValidString(line) {
 		return copied(line, textio.Fields(line), &p, textio.ErrEncoding), nil
 	}
-	words := textio.AppendFields(make([]string, 0, strings.Count(line, " ")+1), line)
 	var result Result
 	err = m.reading(func() error {
+		s, err := m.read(ctx, line, &p)
+		defer func() { result.Segment = s.segment }()
+		if err != nil {
+			result = copied(s.text, textio.Fields(s.text), &p, err)
+			return ctx.Err()
+		}
+		p.settings.Extras = s.extras
 		w := m.takeWorker()
-		hypotheses, err := w.translate(ctx, words, &p)
+		hypotheses, err := w.translate(ctx, s.words, &p)
 		m.returnWorker(w)
-		if result = (Result{Source: words, Hypotheses: hypotheses}); err == nil && len(hypotheses) == 0 {
-			result = copied(line, words, &p, ErrNoParse)
+		if result = (Result{Source: s.words, Hypotheses: hypotheses}); err == nil && len(hypotheses) == 0 {
+			result = copied(s.text, s.words, &p, ErrNoParse)
 		}
 		return err
 	})

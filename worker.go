@@ -73,7 +73,9 @@ func (w *worker) usesStacks() bool { return w.sentence.Config.Phrases != nil }
 // run searches the parsed sentence with the decoder of the model's system.
 func (w *worker) run(ctx context.Context, o cube.Options) (*chart.Forest, error) {
 	if w.usesStacks() {
-		return &w.stacks.Forest, w.stacks.Run(ctx, w.sentence, phrase.Options{PopLimit: o.PopLimit, Textbook: o.Textbook, Alternatives: o.Alternatives})
+		return &w.stacks.Forest, w.stacks.Run(ctx, w.sentence, phrase.Options{
+			PopLimit: o.PopLimit, Textbook: o.Textbook, Alternatives: o.Alternatives, Allows: phrase.Respecting(w.sentence.Extras, w.sentence.Config.Phrases),
+		})
 	}
 	return &w.search.Forest, w.search.Run(ctx, w.sentence, o)
 }

@@ -19,12 +19,16 @@ type Table struct {
 	Keys []trie.Symbol
 	// MaxSpan is the most words that a rule may cover, goal rules aside; 0 is any number.
 	MaxSpan int
+	// MaxGoalSpan is the most positions that a goal rule may cover; 0 is any number.
+	MaxGoalSpan int
 }
 
 // Builtins says which rules the parser supplies itself.
 type Builtins struct {
 	Glue    bool
 	CopyAll bool // rather than only the words that have no one-word rule
+	NoCopy  bool
+	NoEnd   bool // GlueEnd, which otherwise stands in where no rule adds </s>
 }
 
 // The kinds of built-in rule, which stand where a Side has its table.
@@ -41,6 +45,7 @@ type Side struct {
 	Table int32
 	ID    grammar.Side // for CopyWord, the word's position
 	Arity int32
+	trail int32 // in a lattice; see Chart.ArcsOf
 }
 
 // Match is one place where a Side matches.
@@ -68,6 +73,8 @@ type Chart struct {
 	Sides   []Side
 	// Unary lists the sides that are one gap, which apply to any ordinary cell.
 	Unary []int32
+	// Extras are set before Parse.
+	Extras
 
 	tables   []Table
 	length   int // positions, with the two markers

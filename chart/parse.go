@@ -1,6 +1,8 @@
 package chart
 
 import (
+	"cmp"
+
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/trie"
@@ -19,6 +21,7 @@ type prefix struct {
 	arity    int32
 	side     int32 // in Chart.Sides, or -1
 	afterGap int32 // the prefix one ordinary gap longer
+	trail    int32 // in a lattice
 }
 
 const (
@@ -50,6 +53,9 @@ func (c *Chart) reset(tables []Table, words int) {
 		c.width = max(c.width, c.spanOf(&table))
 		c.prefixes = append(c.prefixes, prefix{node: table.Trie.Root(), table: int32(i), side: -1})
 	}
+	for _, anchor := range c.Anchors {
+		c.width = max(c.width, anchor.End-anchor.Start)
+	}
 	c.steps.Clear()
 	c.coverage.Reset(c.length+1, c.width+1)
 	c.cellAt = append(c.cellAt[:0], make([]int32, c.length*c.width)...)
@@ -70,7 +76,12 @@ func (c *Chart) parseFrom(start int, builtins Builtins) {
 	for table := range c.tables {
 		c.walkFromWord(table, start, limit(table))
 	}
-	if builtins.CopyAll || len(c.pending[start+1]) == 0 {
+	c.fileAnchors(start)
+	switch {
+	case builtins.NoCopy:
+	case c.Arcs != nil:
+		c.copyArcs(start, builtins.CopyAll)
+	case builtins.CopyAll || len(c.pending[start+1]) == 0:
 		c.file(c.addSide(CopyWord, grammar.Side(start), 0), start+1)
 	}
 	for end := start + 1; end <= min(start+c.width, c.length-1); end++ {
@@ -87,8 +98,9 @@ func (c *Chart) parseFrom(start int, builtins Builtins) {
 }
 
 func (c *Chart) parseGoals(builtins Builtins) {
+	limit := func(table int) int { return min(cmp.Or(c.tables[table].MaxGoalSpan, c.length), c.length) }
 	for table := range c.tables {
-		c.walkFromWord(table, 0, c.length)
+		c.walkFromWord(table, 0, limit(table))
 	}
 	next := c.addSide(GlueNext, 0, 2)
 	if builtins.Glue {
@@ -101,7 +113,7 @@ func (c *Chart) parseGoals(builtins Builtins) {
 			continue
 		}
 		for table := range c.tables {
-			c.walkFromGap(table, grammar.GoalKey, cell, end, c.length)
+			c.walkFromGap(table, grammar.GoalKey, cell, end, limit(table))
 		}
 		if builtins.Glue {
 			c.path = append(c.path, cell)
@@ -112,7 +124,7 @@ func (c *Chart) parseGoals(builtins Builtins) {
 			last = cell
 		}
 	}
-	if len(c.pending[c.length]) == 0 && last >= 0 {
+	if len(c.pending[c.length]) == 0 && last >= 0 && !builtins.NoEnd {
 		c.path = append(c.path, last)
 		c.file(c.addSide(GlueEnd, 0, 1), c.length)
 		c.path = c.path[:0]
@@ -135,6 +147,8 @@ func (c *Chart) glue(side int32, start int) {
 func (c *Chart) walkFromWord(table, start, limit int) {
 	if at := c.step(rootOf(table), c.tables[table].Keys[start]); at != deadEnd {
 		c.arrive(at, start+1, limit)
+	} else if c.Arcs != nil {
+		c.walkArcs(rootOf(table), start, limit)
 	}
 }
 
@@ -161,6 +175,8 @@ func (c *Chart) arrive(at int32, position, limit int) {
 func (c *Chart) walk(at int32, position, limit int) {
 	if next := c.step(at, c.tables[c.prefixes[at].table].Keys[position]); next != deadEnd {
 		c.arrive(next, position+1, limit)
+	} else if c.Arcs != nil {
+		c.walkArcs(at, position, limit)
 	}
 	gap := c.prefixes[at].afterGap
 	if gap == unexplored {
@@ -197,19 +213,20 @@ func (c *Chart) explore(at int32, key trie.Symbol) int32 {
 	if !ok {
 		return deadEnd
 	}
-	next := prefix{node: node, table: from.table, arity: from.arity, side: -1}
+	next := prefix{node: node, table: from.table, arity: from.arity, side: -1, trail: from.trail}
 	if key == grammar.GapKey || key == grammar.GoalKey {
 		next.arity++
 	}
 	if side, ok := node.Value(); ok {
 		next.side = c.addSide(from.table, side, next.arity)
+		c.Sides[next.side].trail = next.trail
 	}
 	c.prefixes = append(c.prefixes, next)
 	return int32(len(c.prefixes) - 1)
 }
 
 func (c *Chart) addSide(table int32, id grammar.Side, arity int32) int32 {
-	c.Sides = append(c.Sides, Side{table, id, arity})
+	c.Sides = append(c.Sides, Side{Table: table, ID: id, Arity: arity})
 	return int32(len(c.Sides) - 1)
 }
 
@@ -222,6 +239,9 @@ func (c *Chart) file(side int32, end int) {
 
 // closeCell turns the matches filed under end into a cell, if there are any.
 func (c *Chart) closeCell(start, end int) (int32, bool) {
+	if c.Admit != nil {
+		c.dropRefused(start, end)
+	}
 	matches := c.pending[end]
 	if len(matches) == 0 {
 		return 0, false

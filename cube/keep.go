@@ -120,7 +120,7 @@ func (s *Search) chain(id, first int32) {
 	order := s.order[:0]
 	for i := int32(len(s.items)) - 1; i >= first; i-- {
 		order = append(order, chart.Priority(s.items[i].score, i))
-		if s.strict && s.items[i].label == score.OOV {
+		if s.strict && s.items[i].label == score.OOV && (p.wildcard == 0 || s.items[i].score >= s.items[p.wildcard].score) {
 			p.wildcard = i
 		}
 	}
@@ -131,9 +131,9 @@ func (s *Search) chain(id, first int32) {
 		i := chart.IDOf(priority)
 		it := &s.items[i]
 		it.next[anyLabel], it.next[sameLabel], p.best = p.best, 0, i
-		if s.strict && i != p.wildcard {
+		if s.strict {
 			best := s.byLabel.At(flat.Pair(id, it.label))
-			if it.next[sameLabel] = *best; *best == 0 {
+			if it.next[sameLabel] = *best; *best == 0 && it.label != score.OOV {
 				it.next[sameLabel] = p.wildcard
 			}
 			*best = i

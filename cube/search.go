@@ -50,7 +50,7 @@ type item struct {
 // pile is the items that can fill a gap: those of a cell, or of one round of unary rules.
 type pile struct {
 	best     int32
-	wildcard int32 // a copied word that fills a gap of any label
+	wildcard int32 // the best copied word or given translation; these fill a gap of any label
 }
 
 // Search is the memory of one worker. It allocates only while it grows.

@@ -46,6 +46,9 @@ type Config struct {
 	Text        Text        `toml:"text,omitempty"`
 	Phrases     *Phrases    `toml:"phrases,omitempty"`
 	Factors     *Factors    `toml:"factors,omitempty"`
+	RuleCounts  []RuleCount `toml:"rule_count,omitempty"`
+	Input       Input       `toml:"input,omitempty"`
+	Origin      *Origin     `toml:"origin,omitempty"`
 	// Format comes last, so that a truncated file is known by its absence.
 	Format Format `toml:"format"`
 }
@@ -55,6 +58,10 @@ type Grammar struct {
 	File string `toml:"file"`
 	// MaxSpan is the most words that a rule may cover, goal rules aside; 0 is any number.
 	MaxSpan int `toml:"max_span"`
+	// MaxGoalSpan is the most that a goal rule may cover, <s> and </s> counted.
+	MaxGoalSpan int `toml:"max_goal_span,omitempty"`
+	// TableLimit, if set, is what the model's own table limit means for this table.
+	TableLimit *int `toml:"table_limit,omitempty"`
 	// Backoff, if not 0, keeps the table for spans of at most so many words, and
 	// of those for the ones that no earlier table has a phrase pair for.
 	Backoff int `toml:"backoff,omitempty"`
@@ -84,6 +91,8 @@ type WordPenalty struct {
 // grammar has goal rules of its own.
 type Glue struct {
 	Feature string `toml:"feature"` // the number of joins
+	// Closed leaves </s> to the grammars' goal rules, even where none of them fits.
+	Closed bool `toml:"closed,omitempty"`
 }
 
 // Copy is the rule that copies an input word which has no one-word rule.
@@ -94,6 +103,15 @@ type Copy struct {
 	Label string `toml:"label,omitempty"`
 	// Always offers the rule for every word.
 	Always bool `toml:"always,omitempty"`
+	// Never offers it for none.
+	Never bool `toml:"never,omitempty"`
+	// Drop writes nothing for a word that has no digit.
+	Drop bool `toml:"drop,omitempty"`
+	// Suffix is added to the word.
+	Suffix string `toml:"suffix,omitempty"`
+	// LengthFeatures count copied words, by classes of length that grow geometrically.
+	LengthFeatures []string    `toml:"length_features,omitempty"`
+	Others         []CopyLabel `toml:"other,omitempty"`
 }
 
 // Search holds the model's defaults for decoding.
@@ -186,5 +204,5 @@ func (c *Config) validate() error {
 			return fmt.Errorf("the file %q is not inside the model's folder", file)
 		}
 	}
-	return cmp.Or(c.validateSystem(), c.ValidateFactors(), c.Search.Match.Validate())
+	return cmp.Or(c.validateSystem(), c.validateConventions(), c.ValidateFactors(), c.Search.Match.Validate())
 }

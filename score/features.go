@@ -27,7 +27,8 @@ func (s *Sentence) featureID(name []byte) int32 {
 	sums := &s.sums
 	id := sums.names.AddBytes(name)
 	if int(id) == len(sums.weights) {
-		sums.weights = append(sums.weights, s.Weights[sums.names.Name(id)])
+		weight, _ := s.WeightOf(sums.names.Name(id))
+		sums.weights = append(sums.weights, weight)
 		sums.values, sums.present = append(sums.values, 0), append(sums.present, false)
 	}
 	return id

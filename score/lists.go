@@ -9,7 +9,8 @@ import (
 
 // sideLists holds the ranked lists of one chart.Side.
 type sideLists struct {
-	first, end int32 // in Sentence.heads; end is 0 until they are fetched
+	first, end int32   // in Sentence.heads; end is 0 until they are fetched
+	score      float32 // of the features that all its rules share
 	base       grammar.Offset
 	from, to   int64 // its ranking: in the stored one, and then in Sentence.rankings
 }
@@ -46,7 +47,7 @@ func (s *Sentence) fetch(side int32) {
 
 // storedFor returns the stored ranking that holds a side's lists, if any does.
 func (s *Sentence) storedFor(side int32) *storedRanking {
-	if table := s.Chart.Sides[side].Table; table >= 0 && s.stored[table] != nil && s.stored[table].selection == s.selection {
+	if table := s.Chart.Sides[side].Table; s.isStored(table) && s.stored[table] != nil && s.stored[table].selection == s.selection {
 		return s.stored[table]
 	}
 	return nil
@@ -60,7 +61,7 @@ func (s *Sentence) locate(side int32) {
 
 func (s *Sentence) copyRanking(side int32) {
 	lists, source, start := &s.lists[side], s.Chart.Sides[side], len(s.rankings)
-	if lists.end != 0 || source.Table < 0 {
+	if lists.end != 0 || !s.isStored(source.Table) {
 		return
 	}
 	if stored := s.storedFor(side); stored != nil {
@@ -77,11 +78,26 @@ func (s *Sentence) readHeads(side int32) {
 		return
 	}
 	lists.first = int32(len(s.heads))
-	if source.Table < 0 {
-		s.heads = append(s.heads, s.addBuiltin(side))
-		lists.end = int32(len(s.heads))
-		return
+	if s.Config.RuleCounts != nil || s.Chart.Arcs != nil {
+		lists.score = s.sideScore(source)
 	}
+	switch {
+	case s.isStored(source.Table):
+		s.readStoredHeads(side)
+	case s.isLoose(source):
+		s.fetchLoose(side)
+	default:
+		s.heads = append(s.heads, s.addBuiltin(side))
+		s.Rules[len(s.Rules)-1].Score += lists.score
+	}
+	if s.required != nil && s.required[side] != nil {
+		s.keepAgreeing(lists.first, s.required[side])
+	}
+	lists.end = int32(len(s.heads))
+}
+
+func (s *Sentence) readStoredHeads(side int32) {
+	lists, source := &s.lists[side], s.Chart.Sides[side]
 	table := int(source.Table)
 	c := binfmt.Cursor{Data: s.rankings[:lists.to], At: int(lists.from)}
 	lists.base = grammar.Offset(c.Uint())
@@ -103,7 +119,6 @@ func (s *Sentence) readHeads(side int32) {
 	if s.ExploreLabelings && !s.selection.ByLabels && len(s.heads) > int(lists.first) {
 		s.splitByLabels(lists.first)
 	}
-	lists.end = int32(len(s.heads))
 }
 
 // addRule adds the rule whose entry starts at the given place in s.rankings.
@@ -111,7 +126,7 @@ func (s *Sentence) addRule(side, gaps, at, end int32) int32 {
 	c := binfmt.Cursor{Data: s.rankings, At: int(at)}
 	score, distance := c.Float(), c.Uint()
 	s.Rules = append(s.Rules, Rule{
-		Score: score, Arity: s.Chart.Sides[side].Arity, Gaps: gaps, Side: side,
+		Score: score + s.lists[side].score, Arity: s.Chart.Sides[side].Arity, Gaps: gaps, Side: side,
 		offset: s.lists[side].base + grammar.Offset(distance), entries: int32(c.At), end: end,
 	})
 	return int32(len(s.Rules) - 1)

@@ -45,7 +45,7 @@ func (s *Sentence) ReadColumns(rule int32, values []float32) {
 	clear(values)
 	r := &s.Rules[rule]
 	table := s.Chart.Sides[r.Side].Table
-	if table < 0 {
+	if !s.isStored(table) {
 		return
 	}
 	for _, f := range s.checked(r, s.readers[table].Rule(r.offset)).Features {

@@ -151,7 +151,7 @@ func (s *Sentence) labelingsOf(r *Rule) ruleLabelings {
 		return s.ofRule[r.labelings-1]
 	}
 	first := len(s.labelings)
-	if table := int(s.Chart.Sides[r.Side].Table); table >= 0 {
+	if table := int(s.Chart.Sides[r.Side].Table); s.isStored(int32(table)) {
 		for _, read := range s.checked(r, s.readers[table].Rule(r.offset)).Labelings {
 			l := labeling{share: share{s.label(table, read.LHS), read.Probability}, gaps: int32(len(s.GapLabels))}
 			for _, label := range read.Gaps {

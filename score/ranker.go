@@ -125,6 +125,9 @@ func (r *ranker) appendRanking(out []byte, table int, side grammar.Side, selecti
 // collect fills r.groups with the best rules of a side, in order.
 func (r *ranker) collect(table int, side grammar.Side, selection Selection) (first grammar.Offset, arity int) {
 	r.rules, r.groups, r.labels = r.rules[:0], r.groups[:0], r.labels[:0]
+	if own := r.Config.Grammars[table].TableLimit; own != nil && selection.Limit == r.Config.Search.TableLimit {
+		selection.Limit = *own
+	}
 	reader := r.readers[table]
 	first, end := reader.Rules(side)
 	trimmed := false // so the open group's worst kept rule is a bar to new ones

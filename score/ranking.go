@@ -41,6 +41,9 @@ func (w *Scorer) rankingName(table int) string {
 		key = binary.LittleEndian.AppendUint64(key, m.Identity())
 	}
 	key = fmt.Append(key, w.Selection(w.Config.Search.Match, w.Config.Search.TableLimit))
+	if own := w.Config.Grammars[table].TableLimit; own != nil {
+		key = fmt.Append(key, *own)
+	}
 	return model.FileName("ranking", xxhash.Sum64(key))
 }
 

@@ -86,6 +86,7 @@ func (s *Sentence) detailOf(id int32) *detail {
 func (s *Sentence) describeBuiltin(side chart.Side) {
 	if side.Table == chart.CopyWord {
 		s.targets, s.links = append(s.targets, s.spelledWord(s.Words[side.ID-1])), append(s.links, grammar.Link{})
+		s.features = s.appendFeature(s.features, s.Config.Copy.Feature, s.Config.Copy.Value)
 	} else {
 		target, _ := builtinShape(side.Table)
 		s.targets = append(s.targets, target[:]...)
@@ -134,6 +135,9 @@ func (s *Sentence) Read(steps []chart.Step) (text string, features []Feature, sc
 	s.output = s.output[:0]
 	s.appendOutput(steps)
 	s.addRuleFeatures(steps)
+	if s.Chart.Arcs == nil {
+		s.addNamed(s.Config.Input.WordFeature, s.Config.Input.WordValue*float64(len(s.Words)))
+	}
 	return s.finishOutput()
 }
 
@@ -184,10 +188,8 @@ func (s *Sentence) addRuleFeatures(steps []chart.Step) grammar.Label {
 	for _, f := range s.features[d.features[0]:d.features[1]] {
 		s.sums.add(f.ID, float64(f.Value))
 	}
-	switch s.Chart.Sides[r.Side].Table {
-	case chart.CopyWord:
-		s.addNamed(s.Config.Copy.Feature, s.Config.Copy.Value)
-	case chart.GlueNext:
+	s.eachSideFeature(s.Chart.Sides[r.Side], s.addNamed)
+	if s.Chart.Sides[r.Side].Table == chart.GlueNext {
 		s.addNamed(s.Config.Glue.Feature, 1)
 	}
 	if s.Soft() {

@@ -84,6 +84,15 @@ func (s *System) weigh(weights model.Weights) *Scorer {
 
 func (w *Scorer) scaled(feature string) float32 { return float32(w.Weights[feature] / w.Scale) }
 
+// WeightOf returns the weight of a feature, if it has one.
+func (w *Scorer) WeightOf(feature string) (float64, bool) {
+	weight, ok := w.Weights[feature]
+	if !ok && feature == model.InputProbability {
+		return w.Scale / math.Ln10, true
+	}
+	return weight, ok
+}
+
 // scaleOf returns the LMs' weight, since what a beam must allow for is how much
 // an LM can change its mind. A floor keeps beams useful when that weight is tiny.
 func (s *System) scaleOf(weights model.Weights) float64 {
@@ -135,6 +144,7 @@ func (s *System) FeatureNames() []string {
 		names = append(names, entry.Feature)
 	}
 	names = append(names, s.Config.Phrases.Features()...)
+	names = append(names, s.Config.ConventionFeatures()...)
 	for i, g := range s.Grammars {
 		for id := range int32(len(g.Ranges)) {
 			if s.tables[i].column(id) < 0 {
@@ -148,12 +158,13 @@ func (s *System) FeatureNames() []string {
 
 // UnusedWeights returns the names among the weights that are no feature of the model.
 func (w *Scorer) UnusedWeights() []string {
-	known := append(w.FeatureNames(), w.Config.Glue.Feature)
+	known := append(w.FeatureNames(), w.Config.Glue.Feature, model.InputProbability)
 	for _, entry := range w.Config.LMs {
 		known = append(known, entry.UnknownFeature)
 	}
 	return slices.DeleteFunc(w.Weights.Names(), func(name string) bool {
-		return slices.Contains(known, name) || isSubstitution(name) && w.Labeled || isPreference(name) && w.HasPreferences() ||
+		return slices.Contains(known, name) || w.Config.Input.IsLatticeName(name) ||
+			isSubstitution(name) && w.Labeled || isPreference(name) && w.HasPreferences() ||
 			slices.ContainsFunc(w.Grammars, func(g *grammar.Grammar) bool {
 				_, ok := g.Features.Find([]byte(name))
 				return ok

@@ -3,6 +3,7 @@ package score
 import (
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/input"
 	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/trie"
@@ -14,6 +15,8 @@ type Settings struct {
 	TableLimit int // 0 is all
 	// ExploreLabelings splits each list of rules by their gap labels.
 	ExploreLabelings bool
+	// Extras, unless nil, are the sentence's own rules and constraints.
+	Extras *input.Extras
 }
 
 // Rule is a rule in a ranked list. A search sees most rules only as a Score that
@@ -52,6 +55,7 @@ type Sentence struct {
 	heads     []int32
 	rankings  []byte
 	spelling  []byte
+	constraints
 	readout
 	preferences
 }
@@ -61,7 +65,7 @@ func NewSentence(w *Scorer) *Sentence {
 	s := &Sentence{ranker: newRanker(w)}
 	s.preferences.weights = [2]float32{w.scaled(PreferenceFeature), w.scaled(PreferenceMismatchFeature)}
 	for i, g := range w.Grammars {
-		s.tables = append(s.tables, chart.Table{Trie: &g.Trie, MaxSpan: w.Config.Grammars[i].MaxSpan})
+		s.tables = append(s.tables, chart.Table{Trie: &g.Trie, MaxSpan: w.Config.Grammars[i].MaxSpan, MaxGoalSpan: w.Config.Grammars[i].MaxGoalSpan})
 	}
 	return s
 }
@@ -87,7 +91,13 @@ func (s *Sentence) Parse(words []string, settings Settings) {
 		}
 		s.tables[i].Keys = append(keys, grammar.EndKey)
 	}
-	s.Chart.Parse(s.tables, len(words), chart.Builtins{Glue: !s.ownGlue, CopyAll: s.Config.Copy.Always})
+	tables := s.tables
+	if s.Chart.Extras, s.constraints = (chart.Extras{}), (constraints{}); s.Extras != nil {
+		tables = s.tablesWithExtras()
+	}
+	s.Chart.Parse(tables, len(words), chart.Builtins{
+		Glue: !s.ownGlue, CopyAll: s.Config.Copy.Always, NoCopy: s.Config.Copy.Never, NoEnd: s.Config.Glue.Closed,
+	})
 	s.lists = append(s.lists[:0], make([]sideLists, len(s.Chart.Sides))...)
 }
 

@@ -72,6 +72,9 @@ func (s *System) open() error {
 		s.copyLabel = grammar.Label(s.Labels.Add(name))
 		s.Labeled = s.copyLabel != grammar.X
 	}
+	for _, other := range s.Config.Copy.Others {
+		s.Labeled = grammar.Label(s.Labels.Add(other.Label)) != grammar.X || s.Labeled
+	}
 	unary := map[grammar.Label]bool{}
 	for _, entry := range s.Config.Grammars {
 		g, err := grammar.Open(filepath.Join(s.Dir, entry.File))

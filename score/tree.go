@@ -35,15 +35,22 @@ type Element struct {
 }
 
 // eachSource calls visit for each source symbol of the first step, with its
-// position in the chart, and the index of its gap or -1.
-func eachSource(steps []chart.Step, visit func(position int32, gap int)) {
-	gap := 0
+// position in the chart, and either the index of its gap or -1 and its word. A marker has none.
+func (s *Sentence) eachSource(steps []chart.Step, visit func(position int32, gap int, word string)) {
+	gap, arcs := 0, s.arcsOf(s.Chart.Sides[s.Rules[steps[0].Rule].Side])
 	for position := steps[0].Start; position < steps[0].End; {
-		if gap < int(steps[0].Arity) && filler(steps, gap)[0].Start == position {
-			visit(position, gap)
+		switch {
+		case gap < int(steps[0].Arity) && filler(steps, gap)[0].Start == position:
+			visit(position, gap, "")
 			position, gap = filler(steps, gap)[0].End, gap+1
-		} else {
-			visit(position, -1)
+		case position == 0 || int(position) > len(s.Words):
+			visit(position, -1, "")
+			position++
+		case len(arcs) > 0:
+			visit(position, -1, arcs[0].Word)
+			position, arcs = int32(arcs[0].End+1), arcs[1:]
+		default:
+			visit(position, -1, s.Words[position-1])
 			position++
 		}
 	}
@@ -60,7 +67,7 @@ func (s *Sentence) Links(steps []chart.Step) []Link {
 func (s *Sentence) appendLinks(links []Link, steps []chart.Step, written int) ([]Link, int) {
 	var storage [16]int32
 	positions := storage[:0]
-	eachSource(steps, func(position int32, _ int) { positions = append(positions, position) })
+	s.eachSource(steps, func(position int32, _ int, _ string) { positions = append(positions, position) })
 	d := *s.detailOf(steps[0].Rule)
 	for t, symbol := range s.Target(steps[0].Rule) {
 		if symbol.IsGap() {
@@ -91,10 +98,10 @@ func (s *Sentence) Tree(steps []chart.Step) *Tree {
 		Start: max(int(steps[0].Start)-1, 0), End: min(int(steps[0].End)-1, len(s.Words)),
 	}
 	gaps := make([]Element, r.Arity) // the zero Element for one that is left out
-	eachSource(steps, func(position int32, gap int) {
+	s.eachSource(steps, func(_ int32, gap int, word string) {
 		if gap < 0 {
-			if position >= 1 && int(position) <= len(s.Words) {
-				t.Source = append(t.Source, Element{Word: s.Words[position-1]})
+			if word != "" {
+				t.Source = append(t.Source, Element{Word: word})
 			}
 		} else if child := s.Tree(filler(steps, gap)); len(child.Source)+len(child.Target) > 0 {
 			t.Children = append(t.Children, child)

@@ -48,6 +48,7 @@ type decodeFlags struct {
 	options stele.Options
 	threads int
 	weights string
+	input   inputFlags
 	json    bool
 }
 
@@ -74,12 +75,16 @@ in pieces. A line that cannot be translated is reported and copied.`, stele.MaxW
 	flags.BoolVar(&f.options.Tree, "tree", false, "print the derivation")
 	flags.BoolVar(&f.json, "json", false, "print a JSON object for each line")
 	flags.StringVar(&f.weights, "weights", "", "`FILE` of weights to use in place of the model's")
+	f.input.add(cmd, &f.options)
 	addSearchFlags(cmd, &f.options)
 	addThreadsFlag(cmd, &f.threads)
 	return cmd
 }
 
 func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
+	if err := f.input.apply(&f.options); err != nil {
+		return err
+	}
 	if f.weights != "" {
 		weights, err := model.ReadWeights(f.weights)
 		if err != nil {

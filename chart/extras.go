@@ -1,0 +1,111 @@
+package chart
+
+import (
+	"slices"
+
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/flat"
+)
+
+// Extras are what one sentence adds to the parser's work. The zero value adds nothing.
+type Extras struct {
+	// Anchors are sides without gaps that match at one place only.
+	Anchors []Anchor
+	// Arcs, unless nil, make the sentence a lattice: for each position, they are the
+	// words that leave it. The tables then have NoKey at the positions of words.
+	Arcs [][]Arc
+	// Admit, unless nil, decides whether a match may stand, and may give it another side.
+	Admit func(start, end int32, m *Match) bool
+
+	trails []trail
+}
+
+// Anchor is a side that matches from Start up to End.
+type Anchor struct {
+	Start, End int
+	Table      int32
+	ID         grammar.Side
+}
+
+// Arc is a word of a lattice.
+type Arc struct {
+	ID  int32 // its key follows those of the positions, at this place
+	End int
+}
+
+// trail is a list of arcs that runs backwards. The same source side has a Side
+// for each trail, so that what the arcs score is part of what its rules score.
+type trail struct {
+	arc, earlier int32
+}
+
+// ArcsOf returns the ids of the arcs that are the words of a side, in order.
+func (c *Chart) ArcsOf(side Side) (ids []int32) {
+	for at := side.trail; at != 0; at = c.trails[at-1].earlier {
+		ids = append(ids, c.trails[at-1].arc)
+	}
+	slices.Reverse(ids)
+	return ids
+}
+
+func (c *Chart) extendTrail(earlier int32, arc Arc) int32 {
+	c.trails = append(c.trails, trail{arc.ID, earlier})
+	return int32(len(c.trails))
+}
+
+// walkArcs is the step over a word, for each arc that leaves position.
+func (c *Chart) walkArcs(at int32, position, limit int) {
+	keys := c.tables[c.prefixes[at].table].Keys[c.length:]
+	for _, arc := range c.Arcs[position] {
+		if arc.End > limit || keys[arc.ID] == NoKey {
+			continue
+		}
+		known := c.steps.At(flat.Pair(-at, arc.ID))
+		if *known == unexplored {
+			if *known = c.explore(at, keys[arc.ID]); *known != deadEnd {
+				p := &c.prefixes[*known]
+				if p.trail = c.extendTrail(p.trail, arc); p.side >= 0 {
+					c.Sides[p.side].trail = p.trail
+				}
+			}
+		}
+		if *known != deadEnd {
+			c.arrive(*known, arc.End, limit)
+		}
+	}
+}
+
+// copyArcs files the copy rule for the arcs that leave start.
+func (c *Chart) copyArcs(start int, always bool) {
+	for _, arc := range c.Arcs[start] {
+		hasRule := false
+		for table := range c.tables {
+			at := c.step(rootOf(table), c.tables[table].Keys[c.length+int(arc.ID)])
+			hasRule = hasRule || at != deadEnd && c.prefixes[at].side >= 0
+		}
+		if always || !hasRule {
+			side := c.addSide(CopyWord, grammar.Side(start), 0)
+			c.Sides[side].trail = c.extendTrail(0, arc)
+			c.file(side, arc.End)
+		}
+	}
+}
+
+func (c *Chart) fileAnchors(start int) {
+	for _, anchor := range c.Anchors {
+		if anchor.Start == start {
+			c.file(c.addSide(anchor.Table, anchor.ID, 0), anchor.End)
+		}
+	}
+}
+
+// dropRefused removes the matches filed under end that Admit refuses.
+func (c *Chart) dropRefused(start, end int) {
+	kept := c.pending[end][:0]
+	for _, m := range c.pending[end] {
+		if kept = append(kept, m); !c.Admit(int32(start), int32(end), &kept[len(kept)-1]) {
+			kept = kept[:len(kept)-1]
+		}
+	}
+	c.pending[end] = kept
+}

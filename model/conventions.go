@@ -1,0 +1,112 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// The settings in this file are there for models that come from another decoder.
+
+// RuleCount is a feature that adds 1 for each rule, the built-in glue aside.
+type RuleCount struct {
+	Feature string `toml:"feature"`
+	// Gaps, if set, counts only the rules with so many gaps.
+	Gaps *int `toml:"gaps,omitempty"`
+	// Grammars, unless empty, counts only the rules of those grammars, numbered from 0.
+	Grammars []int `toml:"grammars,omitempty"`
+}
+
+// Counts reports whether the feature counts a rule of a grammar, with the given number of gaps.
+func (c *RuleCount) Counts(grammar, gaps int) bool {
+	return (c.Gaps == nil || *c.Gaps == gaps) && (len(c.Grammars) == 0 || slices.Contains(c.Grammars, grammar))
+}
+
+// CopyLabel is one more left-hand side of the copy rule, with the value of its feature.
+type CopyLabel struct {
+	Label string  `toml:"label"`
+	Value float64 `toml:"value"`
+}
+
+// IsPlain reports whether there is one copy rule, which writes the word as it is.
+func (c *Copy) IsPlain() bool {
+	return len(c.Others) == 0 && len(c.LengthFeatures) == 0 && !c.Drop && c.Suffix == ""
+}
+
+// InputProbability is the feature that sums the natural logarithms of the
+// probabilities in markup and lattices, unless Input names others. With no weight
+// of its own, it counts such a probability as it counts one from the LMs.
+const InputProbability = "InputProbability"
+
+// Input names the features that the input itself gives.
+type Input struct {
+	// MarkupFeatures share equally the log probability of a translation that markup gives.
+	MarkupFeatures []string `toml:"markup_features,omitempty"`
+	// LatticeFeature prefixes the scores of an arc: score k is LatticeFeature_k.
+	LatticeFeature string `toml:"lattice_feature,omitempty"`
+	// LatticeAsWritten takes those scores as values, not as probabilities.
+	LatticeAsWritten bool `toml:"lattice_as_written,omitempty"`
+	// WordFeature adds WordValue for each source word.
+	WordFeature string  `toml:"word_feature,omitempty"`
+	WordValue   float64 `toml:"word_value,omitempty"`
+	// PunctuationWalls keeps a phrase-based search from reordering across punctuation.
+	PunctuationWalls bool `toml:"punctuation_walls,omitempty"`
+}
+
+// LatticeName returns the feature of an arc's k-th score.
+func (i *Input) LatticeName(k int) string {
+	if i.LatticeFeature == "" {
+		return InputProbability
+	}
+	return fmt.Sprint(i.LatticeFeature, "_", k)
+}
+
+// IsLatticeName reports whether LatticeName numbers a feature with this name.
+func (i *Input) IsLatticeName(name string) bool {
+	return i.LatticeFeature != "" && strings.HasPrefix(name, i.LatticeFeature+"_")
+}
+
+// Decoder names another decoder.
+type Decoder string
+
+// The decoders whose systems can be imported.
+const (
+	Moses  Decoder = "moses"
+	Cdec   Decoder = "cdec"
+	Joshua Decoder = "joshua"
+)
+
+// Origin says how the decoder that a model comes from lists its features.
+type Origin struct {
+	Decoder Decoder `toml:"decoder"`
+	// Listed are the features that it prints even when they are 0, in order.
+	Listed []FeatureGroup `toml:"listed,omitempty"`
+	// Hidden are those that it never prints.
+	Hidden []string `toml:"hidden,omitempty"`
+}
+
+// FeatureGroup is features that another decoder prints under one name.
+type FeatureGroup struct {
+	Name     string   `toml:"name"`
+	Features []string `toml:"features"`
+}
+
+// ConventionFeatures returns the features that the settings in this file add to every sentence.
+func (c *Config) ConventionFeatures() []string {
+	names := append(slices.Clone(c.Copy.LengthFeatures), c.Input.WordFeature)
+	for _, count := range c.RuleCounts {
+		names = append(names, count.Feature)
+	}
+	return names
+}
+
+func (c *Config) validateConventions() error {
+	if slices.ContainsFunc(c.Grammars, func(g Grammar) bool { return g.MaxGoalSpan < 0 || g.TableLimit != nil && *g.TableLimit < 0 }) {
+		return errors.New("a grammar's max_goal_span or table_limit is negative")
+	}
+	if o := c.Origin; o != nil && o.Decoder != Moses && o.Decoder != Cdec && o.Decoder != Joshua {
+		return fmt.Errorf("unknown decoder %q: want moses, cdec or joshua", o.Decoder)
+	}
+	return nil
+}

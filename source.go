@@ -1,0 +1,115 @@
+package stele
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/stele-mt/stele/input"
+	"github.com/stele-mt/stele/internal/textio"
+)
+
+// Input says what a line may hold besides words. With the zero value, all of it is words.
+type Input struct {
+	// Markup, unless empty, reads Moses's tags, and says what becomes of the translations that they give.
+	Markup input.Policy
+	// Lattices reads each line as a lattice in Python Lattice Format.
+	Lattices bool
+	// Segments reads a line that is wrapped in <seg id="7"> and </seg>.
+	Segments bool
+	// GrammarFiles is Segments, and also reads the files that <seg grammar="...">
+	// names. Whoever writes the input can then have any file read.
+	GrammarFiles bool
+}
+
+func (m *Model) checkInput(o *Options) error {
+	switch {
+	case o.Input.Lattices && (o.Input.Markup != "" || o.Glossary != nil):
+		return errors.New("lattices cannot be combined with markup or a glossary")
+	case (o.Input.Lattices || o.Input.GrammarFiles) && m.scorer.Config.Factors != nil:
+		return errors.New("a model with factors takes no lattices and no grammars for single sentences")
+	case o.Input.GrammarFiles && m.scorer.Config.Phrases != nil:
+		return errors.New("a phrase-based model takes no grammars for single sentences")
+	case o.Input.Markup != "":
+		return o.Input.Markup.Validate()
+	}
+	return nil
+}
+
+// source is a line as the model takes it.
+type source struct {
+	text    string // without its segment's tags
+	segment string
+	words   []string
+	extras  *input.Extras
+}
+
+// read returns what it has read so far with any error.
+func (m *Model) read(ctx context.Context, line string, p *plan) (s source, err error) {
+	segment := input.Segment{Text: line}
+	if s.text = line; p.Input.Segments || p.Input.GrammarFiles {
+		if segment, err = input.ParseSegment(line); err != nil {
+			return s, err
+		}
+	}
+	s.text, s.segment = segment.Text, segment.ID
+	switch {
+	case len(segment.Grammars) > 0 && !p.Input.GrammarFiles:
+		return s, errors.New("the segment names a grammar file, and reading those is not turned on")
+	case p.Input.Lattices:
+		scores := input.LatticeScores{Name: m.scorer.Config.Input.LatticeName, AsWritten: m.scorer.Config.Input.LatticeAsWritten, Weight: m.scorer.WeightOf}
+		s.words, s.extras, err = input.ParseLattice(s.text, scores)
+	case p.Input.Markup != "":
+		s.words, s.extras, err = input.ParseMarkup(s.text, p.Input.Markup, textio.Fields, textio.Fields)
+	default:
+		s.words = textio.AppendFields(make([]string, 0, strings.Count(s.text, " ")+1), s.text)
+	}
+	hasWalls := m.scorer.Config.Input.PunctuationWalls && !p.Input.Lattices
+	if err != nil || s.extras == nil && p.Glossary == nil && segment.Grammars == nil && !hasWalls {
+		return s, err
+	}
+	if s.extras == nil {
+		s.extras = new(input.Extras)
+	}
+	if hasWalls {
+		s.extras.AddPunctuationWalls(s.words)
+	}
+	if p.Glossary != nil {
+		s.extras.Choices = p.Glossary.termsFor(m).AppendChoices(s.extras.Choices, s.words)
+	}
+	if err := m.checkChoices(&s); err != nil || segment.Grammars == nil {
+		return s, err
+	}
+	s.extras.Grammar, err = input.ReadGrammar(ctx, segment.Grammars, &m.scorer.Labels)
+	return s, err
+}
+
+func (m *Model) checkChoices(s *source) error {
+	for _, choice := range s.extras.Choices {
+		for _, t := range choice.Translations {
+			if t.Label == "" {
+				continue
+			}
+			if err := input.CheckLabel(t.Label, &m.scorer.Labels); err != nil {
+				return err
+			}
+		}
+	}
+	for start := 0; start < len(s.words); {
+		end := pieceEnd(s.words, start, s.extras)
+		if end == start {
+			return fmt.Errorf("spans with given translations run on for more than the limit of %d words", MaxWords)
+		}
+		start = end
+	}
+	return nil
+}
+
+// pieceEnd returns where the piece that starts at start ends, or start if there is no place to cut.
+func pieceEnd(words []string, start int, extras *input.Extras) int {
+	if end := extras.CutBefore(start, start+firstPiece(words[start:])); end > start {
+		return end
+	}
+	return extras.CutBefore(start, min(start+MaxWords, len(words)))
+}
