@@ -10,10 +10,11 @@ import (
 
 // option is one translation of a span.
 type option struct {
-	score    float32 // out of context
-	ceiling  float32 // the most that it or a later option of its span scores, reordering included
-	fragment lm.Fragment
-	rule     int32
+	score     float32 // out of context
+	ceiling   float32 // the most that it or a later option of its span scores, reordering included
+	fragment  lm.Fragment
+	rule      int32
+	lookahead float32 // what the next phrase is expected to gain from following it
 	turns
 }
 
@@ -30,13 +31,9 @@ type menu struct {
 	optionList []option // option 0 stands before the first phrase
 	spans      []span   // by start, then by end
 	spansAt    []int32  // for each word, the first span that starts there or later
-	futures    []float32
 	cells      []chart.Cell
 	ranked     []uint64
 }
-
-// future returns the estimated score of the best translation of some words.
-func (s *Search) future(start, end int32) float32 { return s.futures[start*(s.words+1)+end] }
 
 func (s *Search) gatherOptions() {
 	s.cells = slices.DeleteFunc(append(s.cells[:0], s.sentence.Chart.Cells...), chart.Cell.IsGoal)
@@ -52,17 +49,14 @@ func (s *Search) gatherOptions() {
 	for int32(len(s.spansAt)) <= s.words {
 		s.spansAt = append(s.spansAt, int32(len(s.spans)))
 	}
-	s.estimateFutures()
-	s.estimateJumps()
 }
 
 // addSpan merges the rules of a cell, which may come from several tables.
 func (s *Search) addSpan(cell chart.Cell) {
 	sentence, ranked, best := s.sentence, s.ranked[:0], impossible
-	reach := s.budget.beam + s.budget.optimism + K.Menu
 	for _, match := range sentence.Chart.Matches[cell.FirstMatch:cell.LastMatch] {
 		for _, rule := range sentence.Heads(match.Side) {
-			for ; rule != 0 && best-sentence.Rules[rule].Score <= reach; rule = sentence.Load(rule).Next {
+			for ; rule != 0 && best-sentence.Rules[rule].Score <= s.budget.reach; rule = sentence.Load(rule).Next {
 				best = max(best, sentence.Rules[rule].Score)
 				ranked = append(ranked, chart.Priority(sentence.Rules[rule].Score, rule))
 			}
@@ -73,19 +67,16 @@ func (s *Search) addSpan(cell chart.Cell) {
 	}
 	slices.Reverse(ranked)
 	slices.Sort(ranked)
-	sp := span{start: cell.Start - 1, end: cell.End - 1, first: int32(len(s.optionList)), estimate: impossible}
+	sp := span{start: cell.Start - 1, end: cell.End - 1, first: int32(len(s.optionList))}
 	sp.last, sp.hash = sp.first+int32(len(ranked)), scramble(uint64(sp.end))-scramble(uint64(sp.start))
 	s.optionList = append(s.optionList, make([]option, len(ranked))...)
-	each, ceiling := sentence.Weight(s.config.CountFeature), impossible
+	each := sentence.Weight(s.config.CountFeature)
 	for i, priority := range ranked {
 		rule := chart.IDOf(priority)
 		r, o := &sentence.Rules[rule], &s.optionList[sp.last-1-int32(i)]
 		o.score, o.fragment, o.rule = r.Score+each, sentence.Parts[r.Parts], rule
 		s.weighTurns(&o.turns, rule)
-		ceiling = max(ceiling, o.score+o.most())
-		o.ceiling, sp.estimate = ceiling, max(sp.estimate, o.score+o.inOrder())
 	}
-	s.Stats.Options += len(ranked)
 	s.spans = append(s.spans, sp)
 }
 
@@ -99,24 +90,4 @@ func scramble(x uint64) uint64 {
 
 func (s *Search) spansFrom(start int32) (first, last int32) {
 	return s.spansAt[start], s.spansAt[start+1]
-}
-
-func (s *Search) estimateFutures() {
-	width := s.words + 1
-	s.futures = append(s.futures[:0], make([]float32, width*width)...)
-	for start := s.words - 1; start >= 0; start-- {
-		row := s.futures[start*width:][:width]
-		for end := start + 1; end < width; end++ {
-			row[end] = impossible
-		}
-		first, last := s.spansFrom(start)
-		for _, span := range s.spans[first:last] {
-			rest := s.futures[span.end*width:][:width]
-			for end := span.end; end < width; end++ {
-				if sum := span.estimate + rest[end]; sum > row[end] {
-					row[end] = sum
-				}
-			}
-		}
-	}
 }

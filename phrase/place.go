@@ -6,15 +6,15 @@ import (
 
 // place is how far some hypotheses have come. A gap is a run of untranslated words.
 type place struct {
-	start, end int32 // of the last phrase
-	coverage   int32 // where it starts in places.coverages
-	hash       uint64
-	from, to   int32   // the start of the first gap, and the end of the last
-	gaps       int32   // their number
-	future     float32 // the estimated score of their words
-	block      int32   // the top of its stack of blocks, for hierarchical reordering
-	chunks     chunkState
-	best       int32 // hypothesis
+	start, end  int32 // of the last phrase
+	coverage    int32 // where it starts in places.coverages
+	hash        uint64
+	from, to    int32   // the start of the first gap, and the end of the last
+	gaps        int32   // their number
+	future      float32 // the estimated score of their words
+	block       int32   // the top of its stack of blocks, for hierarchical reordering
+	chunks      chunkState
+	best, worst int32 // of its hypotheses
 }
 
 // move leads from a place to another by translating a span.
@@ -61,7 +61,7 @@ type gap struct{ start, end int32 }
 
 // findMoves files the moves out of the last stack, which covers the given number of words.
 func (s *Search) findMoves(done int32) {
-	s.moveFloor = s.top - s.budget.beam - s.budget.optimism - K.Move
+	s.moveFloor = s.top - s.budget.reach
 	for id := s.firstPlace; id < int32(len(s.placeList)); id++ {
 		if s.chunking() {
 			s.findChunkMoves(id, done)
@@ -157,7 +157,6 @@ func (s *Search) file(m *move, done int32) {
 	if done += sp.end - sp.start; done == s.words {
 		m.key, m.outlook = 0, 0
 	}
-	s.Stats.Moves++
 	s.moves[done] = append(s.moves[done], *m)
 }
 
@@ -184,7 +183,6 @@ func (s *Search) addPlace(m *move) int32 {
 	if s.chunking() {
 		next.chunks = s.chunksAfter(p, m.entry, sp)
 	}
-	s.Stats.Places++
 	s.placeList = append(s.placeList, next)
 	return int32(len(s.placeList) - 1)
 }

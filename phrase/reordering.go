@@ -113,12 +113,13 @@ func (s *Search) weighTurns(t *turns, rule int32) {
 
 // estimateJumps sets jumpCost from the best option of each span.
 func (s *Search) estimateJumps() {
+	const jumpShare = 0.5 // since the search picks the phrases that mind a jump least
 	var sum float32
 	for _, span := range s.spans {
 		t := &s.optionList[span.first].turns
 		sum += t.backward.of(model.JumpRight) + t.forward.of(model.JumpRight) - t.inOrder()
 	}
-	s.jumpCost = K.Jump * sum / float32(max(len(s.spans), 1))
+	s.jumpCost = jumpShare * sum / float32(max(len(s.spans), 1))
 }
 
 func orientation(previousStart, previousEnd, start, end int32) model.Orientation {

@@ -57,7 +57,6 @@ type hypothesis struct {
 // glue rule on its predecessor and a leaf.
 type Search struct {
 	Forest chart.Forest
-	Stats  struct{ Moves, Joins, Admits, Kept, Places, Options int }
 
 	sentence *score.Sentence
 	joiner   *lm.Joiner
@@ -74,31 +73,35 @@ type Search struct {
 
 	hypotheses []hypothesis // by node, less the leaves
 	menu
+	outlook
 	reordering
 	places
 	stack
 	chunker chunker
 }
 
-// budget is how much search a stack gets.
+// budget is how much search a stack gets. Its scores are in the units of score.Scorer.Scale.
 type budget struct {
 	size int
-	// beam is how far below the stack's best a hypothesis may be.
-	beam float32
-	// optimism is the most that joining a phrase to its context is expected to add.
+	// beam is how far a hypothesis may be below the best of its stack, and placeBeam
+	// below the best of its place, from which only the next few words can set it apart.
+	beam, placeBeam float32
+	// optimism is the most that joining a phrase to its context is likely to add, beyond what is expected.
 	optimism float32
+	// reach is how far below the best an option or a move may be and still be considered.
+	reach float32
 }
-
-var K = struct{ Beam, Opt, Size, Jump, Menu, Move, A, B, C float32 }{3, 1.5, 0.5, 0.5, 0, 0, 0, 0, 0}
 
 func budgetOf(o Options) budget {
 	switch {
 	case o.PopLimit == 0:
-		return budget{math.MaxInt, unlimited, 0}
+		return budget{math.MaxInt, unlimited, unlimited, 0, unlimited}
 	case o.Textbook:
-		return budget{o.PopLimit, unlimited, 0}
+		return budget{o.PopLimit, unlimited, unlimited, 0, unlimited}
 	}
-	return budget{size: int(K.Size * float32(o.PopLimit)), beam: K.Beam, optimism: K.Opt}
+	// Half a unit of beam about doubles the hypotheses within it.
+	beam := float32(0.2 + math.Log2(float64(o.PopLimit))/2)
+	return budget{size: o.PopLimit/2 + 1, beam: beam, placeBeam: 0.6 * beam, optimism: 0.4 * beam, reach: 1.25 * beam}
 }
 
 // Run searches a sentence that was parsed under a phrase or chunk system. If it
@@ -110,7 +113,10 @@ func (s *Search) Run(ctx context.Context, sentence *score.Sentence, options Opti
 		s.weighReorderings()
 	}
 	s.options, s.words, s.budget = options, int32(len(sentence.Words)), budgetOf(options)
+	s.endFragment = sentence.Marker(grammar.End)
 	s.gatherOptions()
+	s.estimateJumps()
+	s.estimateFutures()
 	s.emptyRule = sentence.AddGlue(chart.GlueEmpty)
 	s.glueRules = [2]int32{sentence.AddGlue(chart.GlueNext), sentence.AddGlue(chart.GlueNext)}
 	if s.chunking() {
@@ -157,7 +163,6 @@ func (s *Search) start() {
 		}
 	}
 	leaf(s.emptyRule, 0, 0, 0)
-	s.endFragment = s.sentence.Marker(grammar.End)
 	s.hypotheses = append(s.hypotheses[:0], hypothesis{}, hypothesis{fragment: s.sentence.Marker(grammar.Begin)})
 	s.startPlaces()
 }

@@ -25,8 +25,10 @@ type stack struct {
 	winnerOf   flat.Table // by state: 1 + a place in winners
 	winners    []int32    // the best candidate of each
 	worst      chart.Queue
-	seen       flat.Table // the cells queued, and then the last hypothesis of each place
-	order      []uint64
+	// seen holds the cells queued or 1 + the index of a move's key in placeFloors, and afterwards the places.
+	seen        flat.Table
+	order       []uint64
+	placeFloors []float32
 
 	top, floor float32 // the best estimate, and the least that is admitted
 	final      bool
@@ -39,6 +41,8 @@ func (s *Search) fill(ctx context.Context, done int32) error {
 	s.candidates = append(s.candidates[:0], candidate{})
 	s.top, s.floor = impossible, -unlimited
 	s.winnerOf.Clear()
+	s.seen.Clear()
+	s.placeFloors = s.placeFloors[:0]
 	search := s.sweep
 	if s.options.Textbook && s.options.PopLimit > 0 {
 		search = s.pop
@@ -74,25 +78,32 @@ func (s *Search) sweep(ctx context.Context) error {
 
 func (s *Search) sweepCube(id int32) {
 	m := &s.incoming[id]
-	sp := &s.spans[m.span]
-	options, hope := s.optionList[sp.first:sp.last], m.outlook+s.budget.optimism
+	at := s.seen.At(m.key)
+	if *at == 0 {
+		s.placeFloors = append(s.placeFloors, -unlimited)
+		*at = int32(len(s.placeFloors))
+	}
+	sp, placeFloor := &s.spans[m.span], &s.placeFloors[*at-1]
+	options, hope, floor := s.optionList[sp.first:sp.last], m.outlook+s.budget.optimism, max(s.floor, *placeFloor)
 	for previous := s.placeList[m.place].best; previous != 0; previous = s.hypotheses[previous].next {
 		h := &s.hypotheses[previous]
-		if h.promise+m.cost+hope+options[0].ceiling < s.floor {
+		if h.promise+m.cost+hope+options[0].ceiling < floor {
 			return
 		}
-		base := s.base(m, h) + hope
+		base := s.base(m, h) + hope + s.optionList[h.option].lookahead
 		for i := range options {
 			o := &options[i]
-			if base+o.ceiling < s.floor {
+			if base+o.ceiling < floor {
 				break
 			}
-			if base+o.score+o.backward.at(m.turn.backward)+o.ahead[m.turn.ahead&1] < s.floor {
+			if base+o.score+o.backward.at(m.turn.backward)+o.ahead[m.turn.ahead&1] < floor {
 				continue
 			}
-			if c := s.extend(id, previous, sp.first+int32(i)); c.estimate >= s.floor {
+			if c := s.extend(id, previous, sp.first+int32(i)); c.estimate >= floor {
 				s.candidates = append(s.candidates, c)
 				s.tighten(c.estimate, s.admit(int32(len(s.candidates)-1)))
+				*placeFloor = max(*placeFloor, c.estimate-s.budget.placeBeam)
+				floor = max(s.floor, *placeFloor)
 			}
 		}
 	}
@@ -111,7 +122,6 @@ func (s *Search) tighten(estimate float32, isNew bool) {
 
 // pop is cube pruning as Huang and Chiang (2007) have it.
 func (s *Search) pop(ctx context.Context) error {
-	s.seen.Clear()
 	for id, m := range s.incoming {
 		s.offer(int32(id), s.placeList[m.place].best, s.spans[m.span].first)
 	}
@@ -147,7 +157,6 @@ func (s *Search) base(m *move, h *hypothesis) float32 {
 }
 
 func (s *Search) extend(move, previous, option int32) candidate {
-	s.Stats.Joins++
 	m, h, o := &s.incoming[move], &s.hypotheses[previous], &s.optionList[option]
 	fragment, change := s.joiner.Join(h.fragment, o.fragment)
 	score := s.base(m, h) + o.score + o.backward.at(m.turn.backward) + change
@@ -162,7 +171,6 @@ func (s *Search) extend(move, previous, option int32) candidate {
 
 // admit recombines a candidate with those that have its future, and reports whether there were none.
 func (s *Search) admit(id int32) bool {
-	s.Stats.Admits++
 	c := &s.candidates[id]
 	var key uint64
 	if !s.final {
@@ -194,19 +202,20 @@ func (s *Search) keep() {
 	s.seen.Clear()
 	s.firstPlace = int32(len(s.placeList))
 	for _, priority := range slices.Backward(s.order) {
-		s.Stats.Kept++
 		c := &s.candidates[chart.IDOf(priority)]
 		m, id := &s.incoming[c.move], int32(len(s.hypotheses))
 		promise := c.score + s.optionList[c.option].ahead[m.turn.ahead&1]
-		s.hypotheses = append(s.hypotheses, hypothesis{fragment: c.fragment, score: c.score, promise: promise, option: c.option})
-		last := s.seen.At(m.key)
-		if *last == 0 {
-			added := s.addPlace(m)
-			s.placeList[added].best = id
+		at := s.seen.At(m.key)
+		if *at == 0 {
+			*at = s.addPlace(m)
+			s.placeList[*at].best = id
+		} else if p := &s.placeList[*at]; s.hypotheses[p.best].promise-promise <= s.budget.placeBeam {
+			s.hypotheses[p.worst].next = id
 		} else {
-			s.hypotheses[*last].next = id
+			continue
 		}
-		*last = id
+		s.placeList[*at].worst = id
+		s.hypotheses = append(s.hypotheses, hypothesis{fragment: c.fragment, score: c.score, promise: promise, option: c.option})
 		s.addNode(c)
 	}
 }
