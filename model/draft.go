@@ -75,7 +75,11 @@ func (d *Draft) Add(kind string, write func(io.Writer) error) (string, error) {
 
 // AddCopy is Add for the content of the file at path.
 func (d *Draft) AddCopy(kind, path string) (string, error) {
-	return d.Add(kind, func(w io.Writer) error {
+	return d.Add(kind, copyOf(path))
+}
+
+func copyOf(path string) func(io.Writer) error {
+	return func(w io.Writer) error {
 		file, err := os.Open(path)
 		if err != nil {
 			return err
@@ -83,7 +87,7 @@ func (d *Draft) AddCopy(kind, path string) (string, error) {
 		defer func() { _ = file.Close() }()
 		_, err = io.CopyBuffer(w, struct{ io.Reader }{file}, make([]byte, 2<<20))
 		return err
-	})
+	}
 }
 
 // AddNamed writes a file whose name, from FileName, determines its content.

@@ -9,6 +9,7 @@ func commands() []*cobra.Command {
 		inspectCommand(),
 		exportCommand(),
 		rankCommand(),
+		trainCommand(),
 		lmCommand(),
 		scoreCommand(),
 		forceCommand(),

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/train"
+	"github.com/stele-mt/stele/train/stage"
+)
+
+func trainCommand() *cobra.Command {
+	var job train.Job
+	var search stele.Options
+	var out, work string
+	cmd := &cobra.Command{
+		Use:   "train --source FILE --target FILE --out MODEL",
+		Short: "Train and tune a model on parallel text",
+		Long: `Train a model on parallel text: tokenise, align, estimate a language model,
+extract rules and tune. With no dev set, one is held out. Files may be compressed.
+
+Run the same command again to resume; a stage whose inputs or settings changed
+is redone. The search flags are those that tuning decodes with.`,
+		Example: `  stele train --source train.de --target train.en --out de-en
+  stele train --corpus deu.txt --columns 2,1 --labels boundary --out de-en
+  stele train --corpus memory.tmx --source-language de --target-language en --out de-en`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			applySearch(&job, search)
+			limitMemory(cmd, job.Memory)
+			var report train.Report
+			err := withProgress(cmd.ErrOrStderr(), func(show func(train.Event)) (err error) {
+				job.Progress = show
+				report, err = train.Train(cmd.Context(), job, out, work)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			return printReport(cmd.ErrOrStderr(), out, report)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&out, "out", "", "`MODEL` folder to write or replace")
+	flags.StringVar(&work, "work", "", "`FOLDER` for the stages, which several models can share (default: MODEL/"+model.WorkDir+")")
+	flags.StringVar(&job.System, "system", "", fmt.Sprintf("kind of model: %s (default %s)", strings.Join(train.Systems(), ", "), train.Systems()[0]))
+	addDataFlags(cmd, &job.Data)
+	flags.IntVar(&job.LMOrder, "lm-order", 0, fmt.Sprintf("order of the language model (default %d, or %d on characters)", train.DefaultLMOrder, train.DefaultCharacterLMOrder))
+	flags.IntSliceVar(&job.LMPrune, "lm-prune", nil, "drop n-grams seen at most this often: `COUNTS` by order, such as 0,0,1")
+	addRuleFlags(cmd, &job)
+	addTuningFlags(cmd, &job.Tuning)
+	flags.BoolVar(&job.NoTuning, "no-tuning", false, "keep the initial weights, and hold no dev set out")
+	addSearchFlags(cmd, &search)
+	flags.Lookup("match").Usage = matchUsage
+	addResourceFlags(cmd, &job.Resources)
+	require(cmd, "out")
+	return cmd
+}
+
+func printReport(out io.Writer, dir string, r train.Report) error {
+	count := func(n int) string { return humanize.Comma(int64(n)) }
+	c := r.Corpus
+	rows := []string{"", fmt.Sprintf("model\t%s, %s", dir, humanize.Bytes(uint64(r.Bytes))),
+		fmt.Sprintf("corpus\t%s pairs, %s source and %s target words", count(c.Pairs), count(c.SourceWords), count(c.TargetWords))}
+	if c.Empty+c.TooLong > 0 {
+		rows = append(rows, fmt.Sprintf("skipped\t%s pairs with an empty side, %s too long", count(c.Empty), count(c.TooLong)))
+	}
+	if c.Withheld > 0 {
+		rows = append(rows, fmt.Sprintf("held out\t%s pairs: the dev set, and those that share a side with it", count(c.Withheld)))
+	}
+	rows = append(rows, "rules\t"+humanize.Comma(r.Rules))
+	if r.NGrams > 0 {
+		rows = append(rows, "n-grams\t"+count(r.NGrams))
+	}
+	if t := r.Tuned; t != nil {
+		rows = append(rows, fmt.Sprintf("dev BLEU\t%.2f on %s sentences, from %.2f before tuning", t.Best.BLEU, count(c.Dev), t.Rounds[0].BLEU))
+	} else {
+		rows = append(rows, "weights\tnot tuned")
+	}
+	rows = append(rows, "", "stage\ttime\tCPU")
+	var total stage.Cost
+	for _, s := range r.Stages {
+		total.Wall, total.CPU = total.Wall+s.Wall, total.CPU+s.CPU
+		rows = append(rows, timingRow(s))
+	}
+	rows = append(rows, timingRow(train.Timing{Stage: "total", Cost: total}))
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	if _, err := fmt.Fprintln(table, strings.Join(rows, "\n")); err != nil {
+		return err
+	}
+	return table.Flush()
+}
+
+func timingRow(t train.Timing) string {
+	row := t.Stage + "\t" + formatDuration(t.Wall) + "\t" + formatDuration(t.CPU)
+	if t.Reused {
+		row += " (in an earlier run)"
+	}
+	return row
+}

@@ -1,0 +1,264 @@
+package train
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/stele-mt/stele/internal/parallel"
+	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/train/corpus"
+	"github.com/stele-mt/stele/train/extract"
+)
+
+// CorpusSummary counts the sentence pairs of a corpus.
+type CorpusSummary struct {
+	Pairs                    int // that are trained on
+	SourceWords, TargetWords int // in those
+	Empty, TooLong           int // skipped for an empty side, or for one of more than extract.MaxWords
+	Withheld                 int // for the dev set, with those that share a side with it
+	Dev                      int // sentences to tune on
+	DevInTraining            int // of those, how many the corpus has too
+}
+
+// bitext names the two files of a tokenised corpus.
+type bitext struct{ Source, Target string }
+
+// corpusFiles is the result of the first stage.
+type corpusFiles struct {
+	// Whole has a line for each pair. Training is the same with the withheld pairs left blank.
+	Whole, Training bitext
+	Held            heldOut
+	Text            model.Text
+	DevSource       string // empty if there is no dev set
+	DevTargets      []string
+	Summary         CorpusSummary
+}
+
+const corpusStage = "corpus"
+
+func (p *pipeline) readCorpus(ctx context.Context) error {
+	files, err := p.store.Fingerprints(append([]string{p.Source, p.Target, p.Corpus, p.DevSource}, p.DevTargets...)...)
+	if err != nil {
+		return err
+	}
+	inputs := []any{files, p.Columns, p.SourceLanguage, p.TargetLanguage, p.Tokenized, p.Characters, p.NoTuning, p.TuneSentences}
+	if p.corpus, err = do(p, corpusStage, inputs, func() (corpusFiles, error) { return p.prepare(ctx) }); err != nil {
+		return err
+	}
+	p.Config.Text, p.Report.Corpus = p.corpus.Text, p.corpus.Summary
+	if s := p.corpus.Summary; s.DevInTraining > s.Dev/10 {
+		p.note(corpusStage, "warning: %d of the %d dev pairs are also in the corpus, which misleads tuning", s.DevInTraining, s.Dev)
+	}
+	return nil
+}
+
+func (p *pipeline) prepare(ctx context.Context) (c corpusFiles, err error) {
+	source, target, err := p.readPairs()
+	if err != nil {
+		return c, err
+	}
+	withheld := make([]bool, len(source))
+	if p.DevSource == "" && !p.NoTuning {
+		c.Held, withheld = holdOut(source, target, p.TuneSentences)
+	}
+	splitSource, err := p.tokenizeSide(ctx, SourceSide, source, withheld, &c.Text.Source)
+	if err != nil {
+		return c, err
+	}
+	splitTarget, err := p.tokenizeSide(ctx, TargetSide, target, withheld, &c.Text.Target)
+	if err != nil {
+		return c, err
+	}
+	dev := Dev{References: make([][]string, 1)}
+	for _, pair := range c.Held.Pairs {
+		dev.Source, dev.References[0] = append(dev.Source, source[pair]), append(dev.References[0], target[pair])
+	}
+	if p.DevSource != "" {
+		if dev, err = ReadDev(p.DevSource, p.DevTargets, p.TuneSentences, splitSource, splitTarget); err != nil {
+			return c, err
+		}
+	}
+	if c.Summary = summarize(source, target, withheld, dev); c.Summary.Pairs == 0 {
+		return c, errors.New("the corpus has no sentence pair to train on")
+	}
+	write := func(kind string, lines []string) (name string) {
+		if err == nil {
+			name, err = p.store.WriteLines(kind, lines)
+		}
+		return name
+	}
+	c.Whole = bitext{write("source", source), write("target", target)}
+	if c.Training = c.Whole; c.Summary.Withheld > 0 {
+		c.Training = bitext{write("source", without(source, withheld)), write("target", without(target, withheld))}
+	}
+	if len(dev.Source) > 0 {
+		c.DevSource = write("dev", dev.Source)
+		for _, lines := range dev.References {
+			c.DevTargets = append(c.DevTargets, write("reference", lines))
+		}
+	}
+	return c, err
+}
+
+// without returns a copy of lines in which those that are withheld are blank.
+func without(lines []string, withheld []bool) []string {
+	kept := slices.Clone(lines)
+	for i := range kept {
+		if withheld[i] {
+			kept[i] = ""
+		}
+	}
+	return kept
+}
+
+// tokenizeSide replaces lines with their tokens, and returns what splits other
+// text in the same way. It sets file to the name under which that is stored.
+func (p *pipeline) tokenizeSide(ctx context.Context, side Side, lines []string, withheld []bool, file *string) (split func(string) []string, err error) {
+	if *file, err = p.learnText(side, without(lines, withheld)); err != nil {
+		return nil, err
+	}
+	if split, err = p.splitter(*file); err != nil {
+		return nil, err
+	}
+	const batch = 1000
+	return split, parallel.For(ctx, p.Threads, (len(lines)+batch-1)/batch, func(_, n int) error {
+		for i := n * batch; i < min((n+1)*batch, len(lines)); i++ {
+			lines[i] = strings.Join(split(lines[i]), " ")
+		}
+		return nil
+	})
+}
+
+func summarize(source, target []string, withheld []bool, dev Dev) CorpusSummary {
+	s := CorpusSummary{Dev: len(dev.Source)}
+	devPairs := map[bitext]bool{}
+	for i, line := range dev.Source {
+		devPairs[bitext{line, dev.References[0][i]}] = true
+	}
+	for i := range source {
+		sourceWords, targetWords := strings.Count(source[i], " ")+1, strings.Count(target[i], " ")+1
+		switch pair := (bitext{source[i], target[i]}); {
+		case source[i] == "" || target[i] == "":
+			s.Empty++
+		case withheld[i]:
+			s.Withheld++
+		case max(sourceWords, targetWords) > extract.MaxWords:
+			s.TooLong++
+		default:
+			s.Pairs, s.SourceWords, s.TargetWords = s.Pairs+1, s.SourceWords+sourceWords, s.TargetWords+targetWords
+			if devPairs[pair] {
+				s.DevInTraining++
+				delete(devPairs, pair)
+			}
+		}
+	}
+	return s
+}
+
+// filterInput returns the tokens of all that the model has to translate, or nil if that is anything.
+func (p *pipeline) filterInput() (input []string, err error) {
+	if len(p.Filters) == 0 {
+		return nil, nil
+	}
+	split, err := p.splitter(p.corpus.Text.Source)
+	if err != nil {
+		return nil, err
+	}
+	if input, err = readInput(p.Filters, split); err != nil || p.corpus.DevSource == "" {
+		return input, err
+	}
+	dev, err := p.store.ReadLines(p.corpus.DevSource)
+	return append(input, dev...), err
+}
+
+func readInput(paths []string, split func(string) []string) ([]string, error) {
+	input := []string{}
+	for _, path := range paths {
+		lines, err := textio.ReadLines(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, line := range lines {
+			input = append(input, strings.Join(split(line), " "))
+		}
+	}
+	return input, nil
+}
+
+func (p *pipeline) loadText(file string) (*corpus.Text, error) {
+	lines, err := p.store.ReadLines(file)
+	text := corpus.NewText()
+	var words []string
+	for _, line := range lines {
+		words = textio.AppendFields(words[:0], line)
+		text.Add(words)
+	}
+	return text, err
+}
+
+func (p *pipeline) load(files bitext) (*corpus.Parallel, error) {
+	source, err := p.loadText(files.Source)
+	if err != nil {
+		return nil, err
+	}
+	target, err := p.loadText(files.Target)
+	return &corpus.Parallel{Source: source, Target: target}, err
+}
+
+// loadAligned returns the training corpus with its word links.
+func (p *pipeline) loadAligned() (*corpus.Parallel, error) {
+	text, err := p.load(p.corpus.Training)
+	if err != nil {
+		return nil, err
+	}
+	return text, text.ReadLinks(p.store.Path(p.links))
+}
+
+const alignStage = "align"
+
+func (p *pipeline) alignWords(ctx context.Context) error {
+	given, err := p.store.Fingerprints(p.Alignment)
+	if err != nil {
+		return err
+	}
+	p.links, err = do(p, alignStage, []any{p.corpus.Training, given}, func() (string, error) {
+		text, err := p.load(p.corpus.Training)
+		if err != nil {
+			return "", err
+		}
+		if p.Alignment != "" {
+			err = p.readGivenLinks(text)
+		} else {
+			err = p.learnLinks(ctx, text)
+		}
+		if err != nil {
+			return "", err
+		}
+		return p.store.Write("links", func(w *bufio.Writer) error { return corpus.WriteLinks(w, text.Links) })
+	})
+	return err
+}
+
+// readGivenLinks checks the links against the whole corpus, and keeps those of the training pairs.
+func (p *pipeline) readGivenLinks(text *corpus.Parallel) (err error) {
+	whole := text
+	if p.corpus.Whole != p.corpus.Training {
+		if whole, err = p.load(p.corpus.Whole); err != nil {
+			return err
+		}
+	}
+	if err := whole.ReadLinks(p.Alignment); err != nil {
+		return err
+	}
+	text.Links = whole.Links
+	for i := range text.Links {
+		if text.HasEmptySide(i) {
+			text.Links[i] = nil
+		}
+	}
+	return nil
+}

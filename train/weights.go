@@ -1,0 +1,58 @@
+package train
+
+import (
+	"strings"
+
+	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/score"
+	"github.com/stele-mt/stele/train/extract"
+	"github.com/stele-mt/stele/train/label"
+)
+
+// The initial weights of the language models, which share the first. Like those
+// below, they are near what tuning finds, so a corpus too small to tune on
+// still gives a usable model.
+const (
+	lmWeight        = 0.3
+	lmUnknownWeight = -0.02
+)
+
+// initialWeights returns the weights of all features but the language models'.
+func (j *Job) initialWeights(options extract.Options) model.Weights {
+	config := model.NewConfig()
+	weights := model.Weights{
+		config.WordPenalty.Feature:      -0.5,
+		config.Glue.Feature:             0.05,
+		config.Copy.Feature:             -0.1,
+		extract.LogPSourceGivenTarget:   0.06,
+		extract.LogPTargetGivenSource:   0.1,
+		extract.LogLexSourceGivenTarget: 0.06,
+		extract.LogLexTargetGivenSource: 0.04,
+		extract.RuleCount:               0.05,
+	}
+	switch {
+	case j.Labels == label.None:
+	case options.Mode == extract.Strict:
+		weights[extract.LogPLabelledSourceGivenTarget], weights[extract.LogPLabelledTargetGivenSource] = 0.01, 0.02
+	case j.Match == model.Preference:
+		weights[score.PreferenceFeature], weights[score.PreferenceMismatchFeature] = 0.01, -0.03
+	case j.Match == model.Soft:
+		parts := []string{""}
+		if strings.Contains(j.Labels, "+") {
+			parts = []string{"1", "2"}
+		}
+		for _, part := range parts {
+			weights["MATCH"+part], weights["NOMATCH"+part] = 0.02/float64(len(parts)), -0.02/float64(len(parts))
+		}
+	}
+	return weights
+}
+
+// addLMs adds language models to the model, with their initial weights.
+func (t *Trained) addLMs(files []string) {
+	for _, file := range files {
+		t.Config.AddLM(file)
+		entry := t.Config.LMs[len(t.Config.LMs)-1]
+		t.Weights[entry.Feature], t.Weights[entry.UnknownFeature] = lmWeight/float64(len(files)), lmUnknownWeight
+	}
+}
