@@ -1,0 +1,74 @@
+package chunk
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/optimize"
+)
+
+// examples are boundaries as rows of feature values.
+type examples struct {
+	width  int
+	values []float64
+	cuts   []bool
+	offset float64 // the log odds when all weights are 0
+}
+
+func (e *examples) row(i int) []float64 { return e.values[i*e.width:][:e.width] }
+
+// loss returns the negative log posterior under a standard normal prior, for each example, and sets its gradient.
+func (e *examples) loss(weights, gradient []float64) float64 {
+	loss := floats.Dot(weights, weights) / 2
+	copy(gradient, weights)
+	for i, cut := range e.cuts {
+		sign := 1.0
+		if cut {
+			sign = -1
+		}
+		wrong := sign * (e.offset + floats.Dot(weights, e.row(i))) // the log odds of the wrong class
+		cost := max(wrong, 0) + math.Log1p(math.Exp(-math.Abs(wrong)))
+		loss += cost
+		floats.AddScaled(gradient, sign*math.Exp(wrong-cost), e.row(i))
+	}
+	share := 1 / float64(len(e.cuts)+1)
+	floats.Scale(share, gradient)
+	return share * loss
+}
+
+func (e *examples) fit(ctx context.Context) ([]float64, error) {
+	// One pass gives the loss and the gradient, which the optimiser asks for apart.
+	at, gradient, loss := []float64(nil), make([]float64, e.width), 0.0
+	evaluate := func(weights []float64) float64 {
+		if !slices.Equal(weights, at) {
+			at, loss = slices.Clone(weights), e.loss(weights, gradient)
+		}
+		return loss
+	}
+	result, err := optimize.Minimize(optimize.Problem{
+		Func:   evaluate,
+		Grad:   func(out, weights []float64) { evaluate(weights); copy(out, gradient) },
+		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
+	}, make([]float64, e.width), &optimize.Settings{GradientThreshold: 1e-4, MajorIterations: 200}, &optimize.LBFGS{})
+	if err != nil {
+		return nil, fmt.Errorf("fitting the chunk scorer: %w", err)
+	}
+	return result.X, nil
+}
+
+func (e *examples) accuracy(weights []float64) (accuracy, majority float64) {
+	var right, cuts int
+	for i, cut := range e.cuts {
+		if cut == (e.offset+floats.Dot(weights, e.row(i)) > 0) {
+			right++
+		}
+		if cut {
+			cuts++
+		}
+	}
+	total := float64(max(len(e.cuts), 1))
+	return float64(right) / total, float64(max(cuts, len(e.cuts)-cuts)) / total
+}
