@@ -65,6 +65,9 @@ func (m *Model) read(ctx context.Context, line string, p *plan) (s source, err e
 	default:
 		s.words = textio.AppendFields(make([]string, 0, strings.Count(s.text, " ")+1), s.text)
 	}
+	if err == nil {
+		err = m.checkFactors(s.words)
+	}
 	hasWalls := m.scorer.Config.Input.PunctuationWalls && !p.Input.Lattices
 	if err != nil || s.extras == nil && p.Glossary == nil && segment.Grammars == nil && !hasWalls {
 		return s, err
@@ -83,6 +86,22 @@ func (m *Model) read(ctx context.Context, line string, p *plan) (s source, err e
 	}
 	s.extras.Grammar, err = input.ReadGrammar(ctx, segment.Grammars, &m.scorer.Labels)
 	return s, err
+}
+
+// ErrFactors is the Failure of a line with a word that lacks the factors that the model reads.
+var ErrFactors = errors.New("wrong factors")
+
+func (m *Model) checkFactors(words []string) error {
+	if m.scorer.Config.Factors == nil {
+		return nil
+	}
+	factors := m.scorer.Config.Factors.Inputs()
+	for _, word := range words {
+		if err := factors.CheckWord(word); err != nil {
+			return fmt.Errorf("%w: %w", ErrFactors, err)
+		}
+	}
+	return nil
 }
 
 func (m *Model) checkChoices(s *source) error {

@@ -84,7 +84,7 @@ func (w *worker) run(ctx context.Context, o cube.Options) (*chart.Forest, error)
 func (w *worker) list(ctx context.Context, forest *chart.Forest, p *plan) ([]Hypothesis, error) {
 	var yields chart.Yields
 	if p.NBest > 1 && !p.AllDerivations {
-		yields = w.sentence
+		yields = w.sentence.Yields()
 	}
 	w.kBest.Reset(forest, yields)
 	hypotheses := make([]Hypothesis, 0, min(p.NBest, 100))

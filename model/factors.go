@@ -65,7 +65,7 @@ func (l FactorList) CheckWord(word string) error {
 		}
 	}
 	if want := len(l.List()); count != want {
-		return fmt.Errorf("the word %.60q has %d of the %d factors that it needs, joined by %s", word, count, want, FactorSeparator)
+		return fmt.Errorf("the word %.60q must have %d factors joined by %s, not %d", word, want, FactorSeparator, count)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/internal/oracle"
 	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/phrase"
 )
 
 // The example of Yahyaei and Monz (2009).
@@ -46,13 +47,11 @@ func TestVerbMovesPastNineWords(t *testing.T) {
 	if best.Text != english {
 		t.Fatalf("got %q", best.Text)
 	}
-	var chunks []extent
-	for _, gap := range best.Tree.Target {
-		chunk := best.Tree.Children[gap.Gap-1]
-		chunks = append(chunks, extent{chunk.Start, chunk.End})
+	if got := phrase.BracketChunks(best.Tree, words); got != "[man muss]1 [die schwierigkeiten bei der bestimmung von ursache und wirkung]3 [anerkennen]2" {
+		t.Errorf("the chunks are %s", got)
 	}
-	if want := []extent{{0, 2}, {11, 12}, {2, 11}}; !slices.Equal(chunks, want) {
-		t.Errorf("the chunks are %v, want %v", chunks, want)
+	if got := phrase.Jumps(best.Tree); !slices.Equal(got, []int{0, 0, 9, 10, 0, 0, 0, 0, 0, 0, 0, 0}) {
+		t.Errorf("the jumps are %v", got)
 	}
 	got, likely := oracle.Found("", best.Features, 0, nil, nil).Features, odds.probabilities([]string{"die"})[0]
 	for name, want := range map[string]float64{"ChunkPenalty": 3, "ChunkDistortion": 0 + 1 + 2, "ChunkBoundary": 11 * math.Log(likely), "Distortion": -19} {

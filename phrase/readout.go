@@ -5,12 +5,7 @@ import (
 	"slices"
 
 	"github.com/stele-mt/stele/chart"
-	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/score"
 )
-
-// ChunkLabel is the label of a chunk in a Tree.
-const ChunkLabel = "CHUNK"
 
 // A derivation of m phrases is m glue rules, last first, then the empty
 // hypothesis, and then the phrases in the order of their translation.
@@ -78,32 +73,4 @@ func (s *Search) addChunkFeatures(steps []chart.Step) {
 	s.sentence.AddFeature(config.BoundaryFeature, logProbability)
 	s.sentence.AddFeature(config.CountFeature, float64(len(starts)))
 	s.sentence.AddFeature(config.DistortionFeature, float64(jumped))
-}
-
-// Tree returns a derivation as one rule with a gap for each phrase or, in the
-// chunk system, for each chunk, which in turn has a gap for each of its phrases.
-func (s *Search) Tree(steps []chart.Step) *score.Tree {
-	var parts, chunk []*score.Tree
-	phrases := phrasesOf(steps)
-	for i := range phrases {
-		chunk = append(chunk, s.sentence.Tree(phrases[i:i+1]))
-		if s.chunking() && (i+1 == len(phrases) || s.opensChunk(steps, i+1)) {
-			parts, chunk = append(parts, permutation(ChunkLabel, chunk)), nil
-		}
-	}
-	return permutation(grammar.GoalName, append(parts, chunk...))
-}
-
-// permutation returns a tree over some parts, which come in the order of their translation.
-func permutation(label string, parts []*score.Tree) *score.Tree {
-	t := &score.Tree{Label: label, Source: []score.Element{}, Target: []score.Element{}}
-	t.Children = slices.SortedFunc(slices.Values(parts), func(a, b *score.Tree) int { return a.Start - b.Start })
-	for i, child := range t.Children {
-		t.Source = append(t.Source, score.Element{Gap: i + 1, Label: child.Label})
-		t.Start, t.End = t.Children[0].Start, child.End
-	}
-	for _, part := range parts {
-		t.Target = append(t.Target, t.Source[slices.Index(t.Children, part)])
-	}
-	return t
 }

@@ -28,8 +28,8 @@ func (s *Sentence) addBuiltin(side int32) int32 {
 	r := Rule{LHS: grammar.Goal, Arity: source.Arity, Side: side, Gaps: int32(len(s.GapLabels)), Parts: int32(len(s.Parts))}
 	if source.Table == chart.CopyWord {
 		s.spelling = append(s.spelling[:0], s.Words[source.ID-1]...)
-		for which, m := range s.LMs {
-			s.words[which] = append(s.words[which][:0], m.Index(s.spelling))
+		for which := range s.LMs {
+			s.words[which] = append(s.words[which][:0], s.lmIndex(s.spelling, -1, which))
 		}
 		s.addWords()
 		r.LHS, r.Score = s.copyLabel, s.wordsScore(1)+s.scaled(s.Config.Copy.Feature)*float32(s.Config.Copy.Value)

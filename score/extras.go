@@ -71,7 +71,7 @@ func (s *Sentence) tablesWithExtras() []chart.Table {
 
 func (s *Sentence) keyIn(table int, word string) trie.Symbol {
 	if table < len(s.Grammars) {
-		return s.keyOf(s.Grammars[table], word)
+		return s.keyOf(table, word)
 	}
 	if id, ok := s.Extras.Grammar.Source.ID(word); ok {
 		return grammar.WordKey(grammar.Symbol(id))

@@ -35,17 +35,27 @@ type readout struct {
 	text       []byte
 	fillers    []grammar.Label
 	described  []boundary.Word
+	factoring
 }
 
 func (o *readout) reset() {
 	o.details, o.targets, o.features, o.links = o.details[:0], o.targets[:0], o.features[:0], o.links[:0]
 	o.wordIDs.Clear()
+	o.printedIDs.Clear()
+	o.printedAs = o.printedAs[:0]
 	o.wordText, o.wordEnds, o.wordLMs = o.wordText[:0], append(o.wordEnds[:0], 0), o.wordLMs[:0]
 }
 
 // outputWord numbers a spelling, so that equal words from any source have one symbol.
-func (s *Sentence) outputWord(spelling []byte, lmWord func(which int) lm.Word) grammar.Symbol {
-	id := s.wordIDs.At(xxhash.Sum64(spelling))
+func (s *Sentence) outputWord(spelling []byte, table int, lmWord func(which int) lm.Word) grammar.Symbol {
+	if s.Config.Factors != nil {
+		return s.factoredWord(spelling, table, lmWord)
+	}
+	return s.numberWord(xxhash.Sum64(spelling), spelling, lmWord)
+}
+
+func (s *Sentence) numberWord(key uint64, spelling []byte, lmWord func(which int) lm.Word) grammar.Symbol {
+	id := s.wordIDs.At(key)
 	if *id == 0 {
 		*id = int32(len(s.wordEnds))
 		s.wordText = append(s.wordText, spelling...)
@@ -59,7 +69,7 @@ func (s *Sentence) outputWord(spelling []byte, lmWord func(which int) lm.Word) g
 
 func (s *Sentence) spelledWord(word string) grammar.Symbol {
 	s.spelling = append(s.spelling[:0], word...)
-	return s.outputWord(s.spelling, func(which int) lm.Word { return s.LMs[which].Index(s.spelling) })
+	return s.outputWord(s.spelling, -1, func(which int) lm.Word { return s.lmIndex(s.spelling, -1, which) })
 }
 
 func (o *readout) spellingOf(word grammar.Symbol) []byte {
@@ -98,7 +108,7 @@ func (s *Sentence) describeStored(table int, r *Rule) {
 	for _, symbol := range rule.Target {
 		if word := symbol; word >= 0 {
 			s.spelling = g.Target.Append(s.spelling[:0], int32(word))
-			symbol = s.outputWord(s.spelling, func(which int) lm.Word { return s.lmWord(table, which, word) })
+			symbol = s.outputWord(s.spelling, table, func(which int) lm.Word { return s.lmWord(table, which, word) })
 		}
 		s.targets = append(s.targets, symbol)
 	}
@@ -144,6 +154,9 @@ func (s *Sentence) Read(steps []chart.Step) (text string, features []Feature, sc
 // ReadJoined is Read for a translation made of pieces that were decoded apart.
 // It scores the words as one sentence, and takes all other features as given.
 func (s *Sentence) ReadJoined(words []string, features []Feature) (string, []Feature, float64) {
+	if s.Config.Factors != nil {
+		return s.sumPieces(words, features)
+	}
 	s.output = s.output[:0]
 	for _, word := range words {
 		s.output = append(s.output, s.spelledWord(word))

@@ -49,12 +49,13 @@ type Sentence struct {
 	Parts     []lm.Fragment
 	GapLabels []grammar.Label
 
-	selection Selection
-	tables    []chart.Table
-	lists     []sideLists
-	heads     []int32
-	rankings  []byte
-	spelling  []byte
+	selection  Selection
+	tables     []chart.Table
+	lists      []sideLists
+	heads      []int32
+	rankings   []byte
+	spelling   []byte
+	hasBackoff bool
 	constraints
 	readout
 	preferences
@@ -65,7 +66,8 @@ func NewSentence(w *Scorer) *Sentence {
 	s := &Sentence{ranker: newRanker(w)}
 	s.preferences.weights = [2]float32{w.scaled(PreferenceFeature), w.scaled(PreferenceMismatchFeature)}
 	for i, g := range w.Grammars {
-		s.tables = append(s.tables, chart.Table{Trie: &g.Trie, MaxSpan: w.Config.Grammars[i].MaxSpan, MaxGoalSpan: w.Config.Grammars[i].MaxGoalSpan})
+		s.tables = append(s.tables, chart.Table{Trie: &g.Trie, MaxSpan: w.maxSpan(i), MaxGoalSpan: w.Config.Grammars[i].MaxGoalSpan})
+		s.hasBackoff = s.hasBackoff || w.backsOff(int32(i))
 	}
 	return s
 }
@@ -84,10 +86,10 @@ func (s *Sentence) Parse(words []string, settings Settings) {
 	s.readout.reset()
 	s.preferences.reset()
 	s.joiner.Recycle()
-	for i, g := range s.Grammars {
+	for i := range s.Grammars {
 		keys := append(s.tables[i].Keys[:0], grammar.BeginKey)
 		for _, word := range words {
-			keys = append(keys, s.keyOf(g, word))
+			keys = append(keys, s.keyOf(i, word))
 		}
 		s.tables[i].Keys = append(keys, grammar.EndKey)
 	}
@@ -98,12 +100,15 @@ func (s *Sentence) Parse(words []string, settings Settings) {
 	s.Chart.Parse(tables, len(words), chart.Builtins{
 		Glue: !s.ownGlue, CopyAll: s.Config.Copy.Always, NoCopy: s.Config.Copy.Never, NoEnd: s.Config.Glue.Closed,
 	})
+	if s.hasBackoff {
+		s.backOff()
+	}
 	s.lists = append(s.lists[:0], make([]sideLists, len(s.Chart.Sides))...)
 }
 
-func (s *Sentence) keyOf(g *grammar.Grammar, word string) trie.Symbol {
-	s.spelling = append(s.spelling[:0], word...)
-	if id, ok := g.Source.Find(s.spelling); ok {
+func (s *Sentence) keyOf(table int, word string) trie.Symbol {
+	s.spelling = s.appendSourceWord(s.spelling[:0], table, word)
+	if id, ok := s.Grammars[table].Source.Find(s.spelling); ok {
 		return grammar.WordKey(grammar.Symbol(id))
 	}
 	return chart.NoKey

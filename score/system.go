@@ -135,7 +135,7 @@ func (s *System) lmWord(table, which int, symbol grammar.Symbol) lm.Word {
 		return m.End
 	}
 	var spelling [64]byte
-	word := m.Index(s.Grammars[table].Target.Append(spelling[:0], int32(symbol)))
+	word := s.lmIndex(s.Grammars[table].Target.Append(spelling[:0], int32(symbol)), table, which)
 	if uint(symbol) < uint(len(words)) {
 		words[symbol].Store(uint32(word) + 1)
 	}

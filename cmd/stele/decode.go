@@ -12,6 +12,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/phrase"
 )
 
 // limit is a flag for which 0 means no limit, and absence the default.
@@ -50,6 +51,7 @@ type decodeFlags struct {
 	weights string
 	input   inputFlags
 	json    bool
+	chunks  bool
 }
 
 func decodeCommand() *cobra.Command {
@@ -73,6 +75,7 @@ in pieces. A line that cannot be translated is reported and copied.`, stele.MaxW
 	flags.BoolVar(&f.options.AllDerivations, "all-derivations", false, "with --nbest, list derivations even if they read the same")
 	flags.BoolVar(&f.options.Links, "links", false, "print word links, as source-target from 0")
 	flags.BoolVar(&f.options.Tree, "tree", false, "print the derivation")
+	flags.BoolVar(&f.chunks, "chunks", false, "with a chunk system, print the input's chunks, each with its place in the translation")
 	flags.BoolVar(&f.json, "json", false, "print a JSON object for each line")
 	flags.StringVar(&f.weights, "weights", "", "`FILE` of weights to use in place of the model's")
 	f.input.add(cmd, &f.options)
@@ -96,16 +99,27 @@ func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
 		defer func() { _ = m.Close() }() // it is only read
 		noteWeights(cmd, m)
 	}
+	if f.chunks {
+		if f.json || f.options.NBest > 0 || f.options.Tree || m.Scorer().Config.System != model.Chunk {
+			return errors.New("--chunks needs a chunk system, and no --json, --nbest or --tree; with those, the tree shows the chunks")
+		}
+		f.options.Tree = true
+	}
 	var out []byte
-	return m.TranslateStream(cmd.Context(), cmd.InOrStdin(), "standard input", f.options, f.threads, func(r stele.Result) error {
+	var malformed error
+	err = m.TranslateStream(cmd.Context(), cmd.InOrStdin(), "standard input", f.options, f.threads, func(r stele.Result) error {
 		if r.Failure != nil {
 			note(cmd, "standard input:%d: %v; the line is copied", r.ID+1, r.Failure)
+		}
+		if malformed == nil && errors.Is(r.Failure, stele.ErrFactors) {
+			malformed = fmt.Errorf("standard input:%d: %w", r.ID+1, stele.ErrFactors)
 		}
 		if out, err = f.appendResult(out[:0], &r); err == nil {
 			_, err = cmd.OutOrStdout().Write(out)
 		}
 		return err
 	})
+	return cmp.Or(err, malformed)
 }
 
 func (f *decodeFlags) appendResult(out []byte, r *stele.Result) ([]byte, error) {
@@ -118,6 +132,11 @@ func (f *decodeFlags) appendResult(out []byte, r *stele.Result) ([]byte, error) 
 		return buffer.Bytes(), err
 	case f.options.NBest > 0:
 		return r.AppendNBest(out), nil
+	case f.chunks:
+		h := r.Hypotheses[0]
+		chunks := phrase.BracketChunks(h.Tree, r.Source)
+		h.Tree = nil
+		out = append(h.AppendExtras(append(out, stele.EscapeField(h.Text)...)), " ||| "+stele.EscapeField(chunks)...)
 	case f.options.Links || f.options.Tree:
 		out = r.Hypotheses[0].AppendExtras(append(out, stele.EscapeField(r.Text())...))
 	default:
