@@ -75,9 +75,7 @@ func (p *Phrases) Features() []string {
 	names := []string{p.DistortionFeature, p.CountFeature}
 	for _, r := range p.Reorderings {
 		t, _ := ParseReorderingType(r.Type)
-		for column := range r.Columns {
-			names = append(names, r.Columns[t.Feature(column)])
-		}
+		names = append(names, r.Columns[:t.Features()]...)
 	}
 	if p.Chunks != nil {
 		names = append(names, p.Chunks.BoundaryFeature, p.Chunks.CountFeature, p.Chunks.DistortionFeature)
@@ -219,16 +217,32 @@ func (t ReorderingType) Columns() int {
 
 // Column returns the column of an orientation in one direction, if the model has that direction.
 func (t ReorderingType) Column(forward bool, o Orientation) (int, bool) {
+	if forward && t.Backward && t.Collapsed {
+		// Moses reads these from the second column on, and its weights are tuned to that.
+		return 1 + t.classes[o], true
+	}
 	if forward {
 		return t.Columns() - t.width() + t.classes[o], t.Forward
 	}
 	return t.classes[o], t.Backward
 }
 
-// Feature returns the column that names the feature to which a column adds.
-func (t ReorderingType) Feature(column int) int {
-	if t.Collapsed {
-		return column / t.width()
+// Feature is Column for the column that names the feature to which the value adds.
+func (t ReorderingType) Feature(forward bool, o Orientation) (int, bool) {
+	column, ok := t.Column(forward, o)
+	switch {
+	case !t.Collapsed:
+		return column, ok
+	case forward && t.Backward:
+		return 1, ok
 	}
-	return column
+	return 0, ok
+}
+
+// Features returns how many of the columns, from the first, name features.
+func (t ReorderingType) Features() int {
+	if t.Collapsed {
+		return t.Columns() / t.width()
+	}
+	return t.Columns()
 }

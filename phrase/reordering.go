@@ -83,7 +83,8 @@ func (s *Search) weighReorderings() {
 			}
 			for _, forward := range [...]bool{false, true} {
 				if column, ok := t.Column(forward, o); ok {
-					feature := r.Columns[t.Feature(column)]
+					named, _ := t.Feature(forward, o)
+					feature := r.Columns[named]
 					s.terms = append(s.terms, term{first + column, forward, slot, feature, s.sentence.Weight(feature)})
 				}
 			}

@@ -191,7 +191,7 @@ func reorder(features map[string]float64, r model.Reordering, done []used, next 
 		column := direction*len(columns) + slices.IndexFunc(columns, func(c string) bool { return strings.Contains(c, orientation) })
 		name := r.Columns[column]
 		if has("collapseff") {
-			name = r.Columns[direction]
+			name, column = r.Columns[direction], column-direction*(len(columns)-1) // as Moses has it
 		}
 		features[name] += rule.Features[r.Columns[column]]
 	}

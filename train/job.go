@@ -31,6 +31,7 @@ type Job struct {
 	// System is one of Systems.
 	System string `toml:"system,omitempty"`
 	Rules
+	Order
 	LanguageModel
 	Tuning
 	Resources `toml:"-" json:"-"`
@@ -168,12 +169,12 @@ type Resources struct {
 
 // Complete returns the job with its defaults filled in, or what is wrong with it.
 func (j Job) Complete() (Job, error) {
-	j.System = cmp.Or(j.System, Systems()[0])
+	j.System = cmp.Or(j.System, j.defaultSystem())
 	at := slices.Index(Systems(), j.System)
 	if at < 0 {
 		return j, fmt.Errorf("unknown system %q: want one of %s", j.System, strings.Join(Systems(), ", "))
 	}
-	if err := cmp.Or(j.Data.check(), systems()[at].complete(&j), j.Tuning.complete(tune.MIRA)); err != nil {
+	if err := cmp.Or(j.Data.check(), j.checkOrder(), systems()[at].complete(&j), j.Tuning.complete(tune.MIRA)); err != nil {
 		return j, err
 	}
 	order := DefaultLMOrder

@@ -28,6 +28,8 @@ func systems() []system {
 	return []system{
 		{"hiero", completeHiero, extractAndTune},
 		{"syntax", completeSyntax, extractAndTune},
+		{model.Phrase, completePhrases, []step{(*pipeline).extractPhrases, (*pipeline).tuneWeights}},
+		{model.Chunk, completePhrases, []step{(*pipeline).extractPhrases, (*pipeline).addChunkScorer, (*pipeline).tuneWeights}},
 	}
 }
 

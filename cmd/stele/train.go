@@ -50,11 +50,12 @@ is redone. The search flags are those that tuning decodes with.`,
 	flags.SortFlags = false
 	flags.StringVar(&out, "out", "", "`MODEL` folder to write or replace")
 	flags.StringVar(&work, "work", "", "`FOLDER` for the stages, which several models can share (default: MODEL/"+model.WorkDir+")")
-	flags.StringVar(&job.System, "system", "", fmt.Sprintf("kind of model: %s (default %s)", strings.Join(train.Systems(), ", "), train.Systems()[0]))
+	flags.StringVar(&job.System, "system", "", fmt.Sprintf("kind of model: %s (default %s, or phrase with --characters)", strings.Join(train.Systems(), ", "), train.Systems()[0]))
 	addDataFlags(cmd, &job.Data)
 	flags.IntVar(&job.LMOrder, "lm-order", 0, fmt.Sprintf("order of the language model (default %d, or %d on characters)", train.DefaultLMOrder, train.DefaultCharacterLMOrder))
 	flags.IntSliceVar(&job.LMPrune, "lm-prune", nil, "drop n-grams seen at most this often: `COUNTS` by order, such as 0,0,1")
 	addRuleFlags(cmd, &job)
+	addOrderFlags(cmd, &job.Order)
 	addTuningFlags(cmd, &job.Tuning)
 	flags.BoolVar(&job.NoTuning, "no-tuning", false, "keep the initial weights, and hold no dev set out")
 	addSearchFlags(cmd, &search)
