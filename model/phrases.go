@@ -219,7 +219,7 @@ func (t ReorderingType) Columns() int {
 func (t ReorderingType) Column(forward bool, o Orientation) (int, bool) {
 	if forward && t.Backward && t.Collapsed {
 		// Moses reads these from the second column on, and its weights are tuned to that.
-		return 1 + t.classes[o], true
+		return 1 + t.classes[o], t.Forward
 	}
 	if forward {
 		return t.Columns() - t.width() + t.classes[o], t.Forward
