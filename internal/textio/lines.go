@@ -55,6 +55,19 @@ func OpenLines(path string) (*Lines, error) {
 func newLines(r io.Reader, name string) *Lines {
 	scanner := bufio.NewScanner(r)
 	scanner.Buffer(make([]byte, 1<<16), MaxLine)
+	// A long line arrives in many reads; searching all of it after each would take quadratic time.
+	searched := 0
+	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if searched > 0 && !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		advance, line, err := bufio.ScanLines(data, atEOF)
+		if searched = 0; advance == 0 {
+			searched = len(data)
+		}
+		return advance, line, err
+	})
 	return &Lines{name: name, scanner: scanner}
 }
 

@@ -68,5 +68,21 @@ func (f *File) decompress(r *bufio.Reader) (io.Reader, error) {
 }
 
 func decode(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	return transform.NewReader(r, &markDecoder{Transformer: unicode.BOMOverride(transform.Nop)})
+}
+
+// markDecoder spares BOMOverride its wait for three bytes when the first cannot
+// start a mark: over a pipe, more may not come until a short line is answered.
+type markDecoder struct {
+	transform.Transformer
+	started bool
+}
+
+func (d *markDecoder) Transform(dst, src []byte, atEOF bool) (int, int, error) {
+	if !d.started && len(src) > 0 {
+		if d.started = true; src[0] < 0xef {
+			d.Transformer = transform.Nop
+		}
+	}
+	return d.Transformer.Transform(dst, src, atEOF)
 }
