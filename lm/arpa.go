@@ -78,7 +78,13 @@ func (r *arpaReader) read(ctx context.Context) error {
 			return err
 		}
 	}
-	return r.expect(`\end\`)
+	if err := r.expect(`\end\`); err != nil {
+		return err
+	}
+	if len(r.fields) > 0 {
+		return r.lines.Errorf(`text follows \end\; is this two models in one file?`)
+	}
+	return r.lines.Err() // a compressed file's checksum comes last
 }
 
 func (r *arpaReader) readHeader() error {
