@@ -23,7 +23,7 @@ func ReadWeights(path string) (Weights, error) {
 	defer lines.Close()
 	weights := Weights{}
 	for lines.Next() {
-		fields := textio.Fields(lines.Text())
+		fields := textio.Fields(strings.ReplaceAll(lines.Text(), "\ufeff", " ")) // files that were joined have marks inside
 		if comment := slices.IndexFunc(fields, func(f string) bool { return f[0] == '#' }); comment >= 0 {
 			fields = fields[:comment]
 		}
@@ -35,10 +35,10 @@ func ReadWeights(path string) (Weights, error) {
 		} else if at := strings.LastIndexByte(fields[0], '='); len(fields) == 1 && at > 0 {
 			fields = []string{fields[0][:at], fields[0][at+1:]}
 		}
-		if len(fields) != 2 {
+		name := strings.TrimRight(fields[0], "=")
+		if len(fields) != 2 || name == "" {
 			return nil, lines.Errorf("expected a feature's name and its weight, not %.60q", lines.Text())
 		}
-		name := strings.TrimSuffix(fields[0], "=")
 		value, err := strconv.ParseFloat(fields[1], 64)
 		if err != nil || math.IsNaN(value) || math.Abs(value) > math.MaxFloat32 {
 			return nil, lines.Errorf("the weight %q of %s is not a finite number", fields[1], name)
