@@ -61,11 +61,7 @@ func (p *Printer) AppendRule(line []byte, r *Rule) []byte {
 	line = append(p.appendSide(line, r, r.Source, p.Source), "||| "...)
 	line = append(p.appendSide(line, r, r.Target, p.Target), "|||"...)
 	for _, f := range r.Features {
-		start := len(line) + 1
-		line = p.Features.Append(append(line, ' '), f.ID)
-		if p.Dialect == Cdec {
-			line = escape(line, start, ";")
-		}
+		line = p.appendFeatureName(append(line, ' '), f.ID)
 		line = strconv.AppendFloat(append(line, '='), float64(f.Value), 'g', -1, 32)
 	}
 	if len(r.Links) > 0 {
@@ -114,7 +110,7 @@ func (p *Printer) appendMoses(line []byte, r *Rule) []byte {
 	line = append(line, " |||"...)
 	for _, f := range r.Features {
 		if !slices.Contains(p.Columns, f.ID) {
-			line = append(p.Features.Append(append(line, ' '), f.ID), ' ')
+			line = append(p.appendFeatureName(append(line, ' '), f.ID), ' ')
 			line = strconv.AppendFloat(line, float64(f.Value), 'g', -1, 32)
 		}
 	}
@@ -160,6 +156,19 @@ func (p *Printer) appendLabel(line []byte, label Label) []byte {
 		special = "[]|,"
 	}
 	return escape(p.Labels.Append(line, int32(label)), len(line), special)
+}
+
+// appendFeatureName uses percent signs to escape, since cdec ends a feature at the ";" of an entity.
+func (p *Printer) appendFeatureName(line []byte, id int32) []byte {
+	start := len(line)
+	if line = p.Features.Append(line, id); !bytes.ContainsAny(line[start:], ";|") {
+		return line
+	}
+	name := bytes.ReplaceAll(line[start:], []byte("|||"), []byte("%7C%7C%7C"))
+	if p.Dialect == Cdec {
+		name = bytes.ReplaceAll(name, []byte(";"), []byte("%3B"))
+	}
+	return append(line[:start], name...)
 }
 
 func appendLinks(line []byte, links []Link) []byte {
