@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"slices"
 
 	"github.com/stele-mt/stele/binfmt"
@@ -198,5 +199,20 @@ func (r *ranker) compare(table int, a, b rankedRule) int {
 		}
 		r.tieTexts[i] = text
 	}
-	return cmp.Or(bytes.Compare(r.tieTexts[0], r.tieTexts[1]), cmp.Compare(a.offset, b.offset))
+	if order := bytes.Compare(r.tieTexts[0], r.tieTexts[1]); order != 0 {
+		return order
+	}
+	return cmp.Or(slices.Compare(r.spellRest(table, a.offset), r.spellRest(table, b.offset)), cmp.Compare(a.offset, b.offset))
+}
+
+// spellRest spells a rule's features and links, to order the rare rules that differ in nothing else.
+func (r *ranker) spellRest(table int, offset grammar.Offset) (parts []string) {
+	if rule := r.readers[table].Rule(offset); rule != nil {
+		for _, f := range rule.Features {
+			parts = append(parts, fmt.Sprint(r.Grammars[table].Features.Name(f.ID), "=", f.Value))
+		}
+		slices.Sort(parts)
+		parts = append(parts, fmt.Sprint(rule.Links))
+	}
+	return parts
 }
