@@ -5,14 +5,19 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/oracle"
+	"github.com/stele-mt/stele/internal/synthetic"
+	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/model"
 )
 
 func must(t testing.TB, err error) {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 }
 
 func open(t testing.TB, dir string) *stele.Model {
@@ -46,4 +51,69 @@ func derivations(t testing.TB, m *stele.Model, words []string, options stele.Opt
 		}
 	}
 	return found
+}
+
+// textModel is a model as the text of its files. Its tables are in cdec's dialect.
+type textModel struct {
+	rules   []string
+	arpa    string
+	weights model.Weights
+	config  func(*model.Config)
+}
+
+func (m textModel) compile(t testing.TB, out string) error {
+	sources, config := compile.Sources{Weights: m.weights}, model.NewConfig()
+	for _, rules := range m.rules {
+		table := grammar.Table{Dialect: grammar.Cdec}
+		sources.Tables = append(sources.Tables, compile.Table{Path: testdir.Write(t, "rules", rules), Table: table, MaxSpan: model.DefaultMaxSpan})
+	}
+	if m.arpa != "" {
+		sources.LMs = []string{testdir.Write(t, "lm.arpa", m.arpa)}
+	}
+	if m.config != nil {
+		m.config(&config)
+	}
+	return compile.Model(t.Context(), sources, config, out, compile.Options{})
+}
+
+func (m textModel) open(t testing.TB) *stele.Model {
+	t.Helper()
+	dir := t.TempDir()
+	must(t, m.compile(t, dir))
+	return open(t, dir)
+}
+
+// smallModel compiles a model that is just large enough for pruning to matter
+// and for its files to have many blocks.
+func smallModel(t testing.TB) (dir string, files synthetic.Files, input []string) {
+	t.Helper()
+	files, err := synthetic.Write(t.Context(), t.TempDir(), synthetic.Size{Words: 300, Corpus: 400, Inputs: 6})
+	must(t, err)
+	dir = t.TempDir()
+	must(t, files.Compile(t.Context(), dir, compile.Options{}))
+	input, err = textio.ReadLines(files.Input)
+	must(t, err)
+	return dir, files, append(input, "", "f1 unseen f2")
+}
+
+// listing returns all that decoding prints for some lines.
+func listing(t testing.TB, m *stele.Model, lines []string, options stele.Options, threads int) (string, error) {
+	options.Links, options.Tree = true, true
+	results, err := m.TranslateAll(t.Context(), lines, options, threads)
+	var text []byte
+	for _, result := range results {
+		text = result.AppendNBest(text)
+	}
+	return string(text), err
+}
+
+func mustList(t testing.TB, m *stele.Model, lines []string, options stele.Options) string {
+	t.Helper()
+	text, err := listing(t, m, lines, options, 1)
+	must(t, err)
+	return text
+}
+
+func featureOf(h stele.Hypothesis, name string) float64 {
+	return oracle.Found("", h.Features, 0, nil, nil).Features[name]
 }

@@ -65,7 +65,7 @@ func compareWithOracle(t *testing.T, seed uint64, shape oracle.Shape) {
 	const everything = oracle.MaxDerivations + 1
 	for _, words := range sentences {
 		all, _ := slow.Translate(words, match)
-		check := func(options stele.Options, err error) {
+		expect := func(options stele.Options, err error) {
 			t.Helper()
 			if err != nil {
 				t.Fatalf("%q with %+v: %v\n%v", words, options, err, &slow.Grammars[0])
@@ -77,17 +77,17 @@ func compareWithOracle(t *testing.T, seed uint64, shape oracle.Shape) {
 			{NBest: everything, Search: stele.Cube}, {NBest: everything, AllDerivations: true},
 		} {
 			found := derivations(t, fast, words, unpruned(options))
-			check(options, oracle.CheckBest(found, all, options.NBest, !options.AllDerivations))
+			expect(options, oracle.CheckBest(found, all, options.NBest, !options.AllDerivations))
 		}
 		for _, options := range []stele.Options{
 			{}, {NBest: 10}, {PopLimit: 1}, {NBest: 3, PopLimit: 2, TableLimit: 1, AllDerivations: true},
 			{NBest: 10, Search: stele.Cube, PopLimit: 3, ExploreLabelings: true},
 		} {
 			found := derivations(t, fast, words, options)
-			check(options, oracle.CheckSound(found, all))
+			expect(options, oracle.CheckSound(found, all))
 			// Only strict labels under a grammar's own glue let pruning lose every parse.
 			if len(found) == 0 && len(all) > 0 && (!shape.OwnGlue || match != model.Strict || shape.Labels == nil) {
-				check(options, stele.ErrNoParse)
+				expect(options, stele.ErrNoParse)
 			}
 		}
 		checkSearchScores(t, fast.Scorer(), words, match, len(all))

@@ -3,7 +3,9 @@ package trie
 const pageShift = 16
 
 // bitset is a set of numbers below 2^33 that allocates only the pages in use.
-type bitset struct{ pages []*[1 << pageShift / 64]uint64 }
+type bitset struct {
+	pages []*[1 << pageShift / 64]uint64
+}
 
 func (s *bitset) set(bit int64) {
 	page := int(bit >> pageShift)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/model"
 )
@@ -105,7 +106,7 @@ func (m *Model) Compile(t testing.TB) string {
 	t.Helper()
 	dir, config := filepath.Join(t.TempDir(), "model"), m.Config
 	draft, err := model.Begin(dir)
-	must(t, err)
+	check.OK(t, err)
 	defer draft.Discard()
 	for _, g := range m.Grammars {
 		var file string
@@ -115,15 +116,15 @@ func (m *Model) Compile(t testing.TB) string {
 			table := compile.Table{Path: testdir.Write(t, "rules", g.String()), Table: grammar.Table{Dialect: grammar.Cdec}}
 			file, err = compile.AddTable(t.Context(), draft, table, compile.Options{})
 		}
-		must(t, err)
+		check.OK(t, err)
 		config.Grammars = append(config.Grammars, model.Grammar{File: file, MaxSpan: g.MaxSpan})
 	}
 	for _, lm := range m.LMs {
 		file, err := compile.AddLM(t.Context(), draft, testdir.Write(t, "lm.arpa", lm.ARPA()))
-		must(t, err)
+		check.OK(t, err)
 		config.AddLM(file)
 	}
-	must(t, compile.Commit(t.Context(), draft, config, m.Weights, 1))
+	check.OK(t, compile.Commit(t.Context(), draft, config, m.Weights, 1))
 	return dir
 }
 
@@ -155,11 +156,4 @@ func (g *Grammar) produce(add func(*grammar.Rule) error) (*grammar.Names, error)
 		}
 	}
 	return names, nil
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -1,0 +1,151 @@
+package compile_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/oracle"
+	"github.com/stele-mt/stele/internal/synthetic"
+	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/model"
+)
+
+func sourcesOf(t *testing.T, dialect grammar.Dialect, rules string) compile.Sources {
+	table := compile.Table{Path: testdir.Write(t, "rules", rules), Table: grammar.Table{Dialect: dialect, Name: "TM"}}
+	return compile.Sources{Tables: []compile.Table{table}, Weights: model.Weights{"F": 1}}
+}
+
+func compiled(t *testing.T, sources compile.Sources, options compile.Options) string {
+	t.Helper()
+	dir := t.TempDir()
+	check.OK(t, compile.Model(t.Context(), sources, model.NewConfig(), dir, options))
+	return dir
+}
+
+func exported(t *testing.T, dir string, dialect grammar.Dialect, options compile.ExportOptions) (table string, columns []string) {
+	t.Helper()
+	m, err := stele.Open(dir)
+	check.OK(t, err)
+	defer func() { check.OK(t, m.Close()) }()
+	check.OK(t, m.Check())
+	var out bytes.Buffer
+	columns, err = compile.Export(t.Context(), &out, m.Scorer(), dialect, options)
+	check.OK(t, err)
+	return out.String(), columns
+}
+
+// canonical sorts the rules of a cdec table, and the features of each.
+func canonical(table string) []string {
+	var rules []string
+	for line := range strings.Lines(table) {
+		fields := strings.Split(line, "|||")
+		fields[3] = fmt.Sprint(slices.Sorted(strings.FieldsSeq(fields[3])))
+		rules = append(rules, strings.Join(strings.Fields(strings.Join(fields, " ||| ")), " "))
+	}
+	return slices.Sorted(slices.Values(rules))
+}
+
+func TestRulesSurviveEveryDialect(t *testing.T) {
+	for seed := range uint64(8) {
+		slow, _ := oracle.Random(seed, oracle.Shape{Labels: []string{"X", "NP/NN", "A&&B"}, Unary: true, OwnGlue: true})
+		for _, rule := range slow.Grammars[0].Rules {
+			for name, value := range rule.Features {
+				rule.Features[name] = map[string]float64{"F": 1, "G": 0.0625, "H": 99, "I": -30}[name] * float64(int(value*50)|1) / 8
+			}
+		}
+		original := slow.Grammars[0].String()
+		dir := compiled(t, sourcesOf(t, grammar.Cdec, original), compile.Options{})
+		for _, dialect := range []grammar.Dialect{grammar.Cdec, grammar.Joshua, grammar.Moses} {
+			table, columns := exported(t, dir, dialect, compile.ExportOptions{})
+			again, _ := exported(t, compiled(t, sourcesOf(t, dialect, table), compile.Options{}), grammar.Cdec, compile.ExportOptions{})
+			for k, name := range columns {
+				again = strings.ReplaceAll(again, fmt.Sprintf("TM_%d=", k), name+"=")
+			}
+			if got, want := canonical(strings.ReplaceAll(again, "TM_", "")), canonical(original); !slices.Equal(got, want) {
+				t.Fatalf("through %s:\n%s\nwant\n%s", dialect, strings.Join(got, "\n"), strings.Join(want, "\n"))
+			}
+		}
+	}
+}
+
+func TestExportSelects(t *testing.T) {
+	rules := []string{"[X] ||| a ||| A ||| F=1\n", "[X] ||| a ||| B ||| F=3\n", "[X] ||| b [X,1] ||| [X,1] ||| F=2\n", "[X] ||| c ||| C |||\n"}
+	sources := sourcesOf(t, grammar.Cdec, strings.Join(rules[:3], ""))
+	sources.Tables = append(sources.Tables, sourcesOf(t, grammar.Cdec, rules[3]).Tables...)
+	dir := compiled(t, sources, compile.Options{})
+	for want, options := range map[string]compile.ExportOptions{
+		strings.Join(rules[1:], ""): {TableLimit: 1}, rules[3]: {Grammar: 2}, rules[2]: {Filter: [][]string{{"b", "z"}}}, "": {Filter: [][]string{{"z", "b"}}},
+	} {
+		if got, _ := exported(t, dir, grammar.Cdec, options); got != want {
+			t.Errorf("%+v: got %q, want %q", options, got, want)
+		}
+	}
+}
+
+func TestFilterThatKeepsNothingStillGivesAModel(t *testing.T) {
+	dir := compiled(t, sourcesOf(t, grammar.Cdec, "[X] ||| a ||| A"), compile.Options{Filter: [][]string{{"b"}}})
+	if got, _ := exported(t, dir, grammar.Cdec, compile.ExportOptions{}); got != "" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func contents(t *testing.T, dir string) map[string]string {
+	entries, err := os.ReadDir(dir)
+	check.OK(t, err)
+	files := map[string]string{}
+	for _, entry := range entries {
+		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		check.OK(t, err)
+		files[entry.Name()] = string(data)
+	}
+	return files
+}
+
+func TestBytesDependOnNeitherThreadsNorMemory(t *testing.T) {
+	files, err := synthetic.Write(t.Context(), t.TempDir(), synthetic.Size{Words: 2000, Corpus: 3000, Inputs: 20})
+	check.OK(t, err)
+	first, second := t.TempDir(), t.TempDir()
+	check.OK(t, files.Compile(t.Context(), first, compile.Options{Threads: 1}))
+	check.OK(t, files.Compile(t.Context(), second, compile.Options{Threads: 5, Memory: 200_000}))
+	if !maps.Equal(contents(t, first), contents(t, second)) {
+		t.Error("the models differ")
+	}
+}
+
+func TestFailureLeavesTheOldModelIntact(t *testing.T) {
+	dir := compiled(t, sourcesOf(t, grammar.Cdec, "[X] ||| a ||| old"), compile.Options{})
+	before := contents(t, dir)
+	withLM := func(path string) compile.Sources {
+		sources := sourcesOf(t, grammar.Cdec, "[X] ||| a ||| new")
+		sources.LMs = []string{path}
+		return sources
+	}
+	grammars, _ := filepath.Glob(filepath.Join(dir, "grammar-*"))
+	for want, sources := range map[string]compile.Sources{
+		"rules:3: the target side does not use gap 1": sourcesOf(t, grammar.Cdec, "[X] ||| a ||| A\n\n[X] ||| [X,1] a ||| A"),
+		"rules:1: the text is not UTF-8":              sourcesOf(t, grammar.Cdec, "[X] ||| caf\xe9 ||| A"),
+		"rules holds no rules":                        sourcesOf(t, grammar.Moses, "\n"),
+		`lm.arpa:2: expected "ngram 1=COUNT"`:         withLM(testdir.Write(t, "lm.arpa", "\\data\\\nngram 1=x\n")),
+		"want a Stele lm file":                        withLM(grammars[0]),
+		"mistyped.arpa":                               withLM("mistyped.arpa"),
+	} {
+		check.Fails(t, compile.Model(t.Context(), sources, model.NewConfig(), dir, compile.Options{}), want)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	check.Fails(t, compile.Model(ctx, sourcesOf(t, grammar.Cdec, "[X] ||| a ||| new"), model.NewConfig(), dir, compile.Options{}), "canceled")
+	if !maps.Equal(contents(t, dir), before) {
+		t.Error("the folder changed")
+	}
+}

@@ -1,0 +1,109 @@
+package stele_test
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/cube"
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/synthetic"
+	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/score"
+)
+
+func readLines(t *testing.T, dir, name string) []string {
+	t.Helper()
+	all, err := textio.ReadLines(filepath.Join(dir, name))
+	must(t, err)
+	return all
+}
+
+// bestScores reads the first column of best.tsv.
+func bestScores(t *testing.T, dir string) (scores []float64) {
+	for _, line := range readLines(t, dir, "best.tsv") {
+		value, err := strconv.ParseFloat(strings.Fields(line)[0], 64)
+		must(t, err)
+		scores = append(scores, value)
+	}
+	return scores
+}
+
+func TestCdecForestHasAllItsDerivations(t *testing.T) {
+	data, dir := testdir.Data(t, "cdec-australia"), t.TempDir()
+	table := compile.Table{Path: filepath.Join(data, "australia.scfg.gz"), Table: grammar.Table{Dialect: grammar.Cdec}, MaxSpan: 10}
+	must(t, compile.Model(t.Context(), compile.Sources{Tables: []compile.Table{table}}, model.NewConfig(), dir, compile.Options{}))
+	source, _, _ := strings.Cut(readLines(t, data, "input.txt")[0], "|||")
+	sentence := score.NewSentence(open(t, dir).Scorer())
+	sentence.Parse(strings.Fields(source), score.Settings{Match: model.Strict})
+	var search cube.Search
+	must(t, search.Run(t.Context(), sentence, cube.Options{Textbook: true, Alternatives: 2}))
+	if got, want := fmt.Sprintf("-lm_paths %.6g", search.Forest.Derivations()), readLines(t, data, "gold.statistics")[2]; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestScoresReachJoshuas(t *testing.T) {
+	data, dir := testdir.Data(t, "joshua-bn-en"), t.TempDir()
+	sources := compile.Sources{LMs: []string{filepath.Join(data, "lm.gz")}, Weights: model.Weights{}, Tables: []compile.Table{
+		{Path: filepath.Join(data, "grammar.gz"), Table: grammar.Table{Dialect: grammar.Joshua}, MaxSpan: 12},
+		{Path: filepath.Join(data, "glue-grammar"), Table: grammar.Table{Dialect: grammar.Joshua, Name: "tm_glue"}},
+	}}
+	for _, line := range readLines(t, data, "joshua.config") {
+		if fields := strings.Fields(strings.Replace(line, "lm_0", "LanguageModel", 1)); len(fields) == 2 && !strings.ContainsAny(line, "=#") {
+			weight, err := strconv.ParseFloat(fields[1], 64)
+			must(t, err)
+			sources.Weights[fields[0]] = weight
+		}
+	}
+	config := model.NewConfig()
+	config.WordPenalty.Markers, config.Copy = true, model.Copy{Feature: "OOVPenalty", Value: -100, Label: "X", Always: true}
+	must(t, compile.Model(t.Context(), sources, config, dir, compile.Options{}))
+	m, joshua := open(t, dir), bestScores(t, data)
+	input := readLines(t, data, "input.bn")
+	for i := range input {
+		input[i] = strings.NewReplacer("[", "-lsb-", "]", "-rsb-", "|", "-pipe-").Replace(input[i]) // as Joshua reads it
+	}
+	for _, search := range []stele.Search{stele.Cube, stele.Guided} {
+		results, err := m.TranslateAll(t.Context(), input, stele.Options{Search: search, PopLimit: 1000, TableLimit: stele.Unlimited}, 0)
+		must(t, err)
+		var mean float64
+		for i, result := range results {
+			const printed = 0.002 // Joshua's three decimals of a 32-bit sum
+			got := result.Hypotheses[0].Score
+			if mean += got / float64(len(joshua)); got < joshua[i]-printed {
+				t.Errorf("%s: sentence %d scores %v, below Joshua's %v", search, i, got, joshua[i])
+			}
+		}
+		if t.Logf("%s: mean score %.4f", search, mean); mean < -214.69 {
+			t.Errorf("%s: the mean score is %v", search, mean)
+		}
+	}
+}
+
+func TestSearchErrorOnDecodeBench(t *testing.T) {
+	data, dir := testdir.Data(t, "decode-bench"), t.TempDir()
+	files := synthetic.Files{Rules: filepath.Join(data, "rules"), ARPA: filepath.Join(data, "lm.arpa"), Weights: filepath.Join(data, "weights")}
+	must(t, files.Compile(t.Context(), dir, compile.Options{}))
+	m, best := open(t, dir), bestScores(t, data)
+	for _, options := range []stele.Options{{}, {Search: stele.Cube, PopLimit: 1000}} {
+		results, err := m.TranslateAll(t.Context(), readLines(t, data, "input.fr"), options, 0)
+		must(t, err)
+		var gap, above float64
+		for i, result := range results {
+			difference := best[i] - result.Hypotheses[0].Score
+			gap, above = gap+difference/float64(len(best)), math.Max(above, -difference)
+		}
+		// The best scores are converged, so one above them is a scoring bug.
+		if t.Logf("search %q: mean gap %.5f", options.Search, gap); gap > 0.005 || above > 0.001 {
+			t.Errorf("%+v: the mean gap is %v, and a score is %v above the best known", options, gap, above)
+		}
+	}
+}
