@@ -70,7 +70,7 @@ func (r *Result) Text() string { return r.Hypotheses[0].Text }
 func (r *Result) AppendNBest(out []byte) []byte {
 	for i := range r.Hypotheses {
 		h := &r.Hypotheses[i]
-		out = append(r.appendID(out), " ||| "...)
+		out = append(r.AppendID(out), " ||| "...)
 		out = append(append(out, EscapeField(h.Text)...), " |||"...)
 		for _, f := range h.Features {
 			out = appendNumber(append(append(append(out, ' '), f.Name...), '='), f.Value)
@@ -81,7 +81,8 @@ func (r *Result) AppendNBest(out []byte) []byte {
 	return out
 }
 
-func (r *Result) appendID(out []byte) []byte {
+// AppendID appends the id that the line gave itself, or else its number.
+func (r *Result) AppendID(out []byte) []byte {
 	if r.Segment != "" {
 		return append(out, r.Segment...)
 	}

@@ -79,7 +79,7 @@ func (m *Model) read(ctx context.Context, line string, p *plan) (s source, err e
 		s.extras.AddPunctuationWalls(s.words)
 	}
 	if p.Glossary != nil {
-		s.extras.Choices = p.Glossary.termsFor(m).AppendChoices(s.extras.Choices, s.words)
+		s.extras.Choices = p.Glossary.termsFor(m).AppendChoices(s.extras.Choices, m.scorer.Config.Factors.Project([][]string{s.words}, nil)[0])
 	}
 	if err := m.checkChoices(&s); err != nil || segment.Grammars == nil {
 		return s, err

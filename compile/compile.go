@@ -41,8 +41,8 @@ type Sources struct {
 	Tables []Table
 	// LMs are ARPA files, or binary ones from package lm.
 	LMs []string
-	// LMFactors, unless nil, has the target factor of each LM.
-	LMFactors []int
+	// LMEntries, unless nil, describe the LMs. One with no Feature gets the default names.
+	LMEntries []model.LM
 	Weights   model.Weights
 }
 
@@ -55,7 +55,8 @@ func Model(ctx context.Context, sources Sources, config model.Config, out string
 			return err
 		}
 	}
-	if err := sources.describe(&config); err != nil {
+	config, err := sources.Describe(config)
+	if err != nil {
 		return err
 	}
 	draft, err := model.Begin(out)
@@ -77,8 +78,8 @@ func Model(ctx context.Context, sources Sources, config model.Config, out string
 	return Commit(ctx, draft, config, sources.Weights, options.Threads)
 }
 
-// describe adds the sources to config, as yet without their files, and checks that they fit together.
-func (s *Sources) describe(config *model.Config) error {
+// Describe returns config with the sources added, as yet without their files, and checks that they fit together.
+func (s *Sources) Describe(config model.Config) (model.Config, error) {
 	if config.Phrases != nil {
 		config.Phrases = new(*config.Phrases)
 	}
@@ -86,11 +87,11 @@ func (s *Sources) describe(config *model.Config) error {
 		config.Grammars = append(config.Grammars, table.Entry(""))
 		for _, r := range table.Reorderings {
 			if config.Phrases == nil || table.Dialect != grammar.MosesPhrase {
-				return fmt.Errorf("%s: a reordering table is only for a phrase-based model", r.Path)
+				return config, fmt.Errorf("%s: a reordering table is only for a phrase-based model", r.Path)
 			}
 			reordering, err := model.NewReordering(r.Name, r.Type)
 			if err != nil {
-				return err
+				return config, err
 			}
 			if known := config.Phrases.Reorderings; !slices.ContainsFunc(known, func(k model.Reordering) bool { return slices.Equal(k.Columns, reordering.Columns) }) {
 				config.Phrases.Reorderings = append(slices.Clip(known), reordering)
@@ -98,11 +99,13 @@ func (s *Sources) describe(config *model.Config) error {
 		}
 	}
 	for i := range s.LMs {
-		if config.AddLM(""); i < len(s.LMFactors) {
-			config.LMs[i].Factor = s.LMFactors[i]
+		if config.AddLM(""); i < len(s.LMEntries) && s.LMEntries[i].Feature != "" {
+			config.LMs[i] = s.LMEntries[i]
+		} else if i < len(s.LMEntries) {
+			config.LMs[i].Factor = s.LMEntries[i].Factor
 		}
 	}
-	return config.ValidateFactors()
+	return config, config.ValidateFactors()
 }
 
 // AddLM adds an ARPA or binary language model to draft, and returns its file's name.

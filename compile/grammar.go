@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/grammar"
@@ -19,11 +20,14 @@ import (
 // Table is a text rule table.
 type Table struct {
 	Path string
+	// Text, unless empty, is the table itself, and Path only what errors call it.
+	Text string
 	grammar.Table
 	// MaxSpan is the most words that one of its rules may cover; 0 is any number.
 	MaxSpan int
-	// Backoff, SourceFactors and TargetFactors are as in model.Grammar.
-	Backoff                      int
+	// These are as in model.Grammar.
+	MaxGoalSpan, Backoff         int
+	TableLimit                   *int
 	SourceFactors, TargetFactors model.FactorList
 	// Factors are the model's. Model sets them from its configuration.
 	Factors *model.Factors
@@ -33,7 +37,18 @@ type Table struct {
 
 // Entry returns how model.toml describes the table, once compiled into file.
 func (t *Table) Entry(file string) model.Grammar {
-	return model.Grammar{File: file, MaxSpan: t.MaxSpan, Backoff: t.Backoff, SourceFactors: t.SourceFactors, TargetFactors: t.TargetFactors}
+	return model.Grammar{
+		File: file, MaxSpan: t.MaxSpan, MaxGoalSpan: t.MaxGoalSpan, TableLimit: t.TableLimit, Backoff: t.Backoff,
+		SourceFactors: t.SourceFactors, TargetFactors: t.TargetFactors,
+	}
+}
+
+// Lines opens the table's text.
+func (t *Table) Lines() (*textio.Lines, error) {
+	if t.Text != "" {
+		return textio.NewLines(strings.NewReader(t.Text), t.Path), nil
+	}
+	return textio.OpenLines(t.Path)
 }
 
 // AddSorted compiles the rules that produce hands to add, in the order that
@@ -140,7 +155,7 @@ func (t *Table) checkFactors(rule *grammar.Rule, names *grammar.Names) error {
 }
 
 func readTable(ctx context.Context, table Table, part int, filter *grammar.Filter, names *grammar.Names, sorter *extsort.Sorter) error {
-	lines, err := textio.OpenLines(table.Path)
+	lines, err := table.Lines()
 	if err != nil {
 		return err
 	}

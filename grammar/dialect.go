@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/stele-mt/stele/internal/textio"
@@ -40,6 +41,8 @@ type Table struct {
 	Name string
 	// Goal is the table's spelling of the goal label, by default GOAL.
 	Goal string
+	// Unmarked says that its goal rules start the sentence without spelling <s>, as cdec's do.
+	Unmarked bool
 	// Scores, if not 0, is how many scores each line of a Moses table must have.
 	Scores int
 	// SourceOnly says that a phrase table has no target field, as some reordering tables do.
@@ -91,7 +94,21 @@ func (p *Parser) Parse(line []byte) (*Rule, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if p.table.Unmarked {
+		p.rule.markStart()
+	}
 	return &p.rule, p.rule.Validate()
+}
+
+// markStart puts <s> before a goal rule that continues no other.
+func (r *Rule) markStart() {
+	if r.LHS != Goal || len(r.Source) == 0 || r.Source[0] == Begin || slices.Contains(r.Gaps, Goal) {
+		return
+	}
+	r.Source, r.Target = slices.Insert(r.Source, 0, Begin), slices.Insert(r.Target, 0, Begin)
+	for i, link := range r.Links {
+		r.Links[i] = Link{link.Source + 1, link.Target + 1}
+	}
 }
 
 var errSkip = errors.New("the line holds no rule")

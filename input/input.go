@@ -25,6 +25,9 @@ const (
 	Constraint Policy = "constraint"
 )
 
+// PassThrough is Moses's name for reading no markup.
+const PassThrough = "pass-through"
+
 // Validate returns an error unless p is one of the policies.
 func (p Policy) Validate() error {
 	if p != Ignore && p != Inclusive && p != Exclusive && p != Constraint {

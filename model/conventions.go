@@ -77,6 +77,14 @@ const (
 	Joshua Decoder = "joshua"
 )
 
+// Validate returns an error unless d is one of the decoders.
+func (d Decoder) Validate() error {
+	if d != Moses && d != Cdec && d != Joshua {
+		return fmt.Errorf("unknown decoder %q: want moses, cdec or joshua", d)
+	}
+	return nil
+}
+
 // Origin says how the decoder that a model comes from lists its features.
 type Origin struct {
 	Decoder Decoder `toml:"decoder"`
@@ -105,8 +113,8 @@ func (c *Config) validateConventions() error {
 	if slices.ContainsFunc(c.Grammars, func(g Grammar) bool { return g.MaxGoalSpan < 0 || g.TableLimit != nil && *g.TableLimit < 0 }) {
 		return errors.New("a grammar's max_goal_span or table_limit is negative")
 	}
-	if o := c.Origin; o != nil && o.Decoder != Moses && o.Decoder != Cdec && o.Decoder != Joshua {
-		return fmt.Errorf("unknown decoder %q: want moses, cdec or joshua", o.Decoder)
+	if c.Origin != nil {
+		return c.Origin.Decoder.Validate()
 	}
 	return nil
 }

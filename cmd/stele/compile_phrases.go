@@ -106,7 +106,9 @@ func (f *factorFlags) apply(sources *compile.Sources, config *model.Config) erro
 	} else if len(f.sources)+len(f.targets)+len(f.output)+len(f.lms) > 0 {
 		return errors.New("a model with factors needs --input-factors")
 	}
-	sources.LMFactors = f.lms
+	for _, factor := range f.lms {
+		sources.LMEntries = append(sources.LMEntries, model.LM{Factor: factor})
+	}
 	for i := range sources.Tables {
 		t := &sources.Tables[i]
 		t.SourceFactors, t.TargetFactors, t.Backoff = forTable(f.sources, i), forTable(f.targets, i), forTable(f.backoffs, i)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/importer"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/phrase"
 )
@@ -52,6 +53,8 @@ type decodeFlags struct {
 	input   inputFlags
 	json    bool
 	chunks  bool
+	peer    model.Decoder
+	format  *importer.NBestFormat
 }
 
 func decodeCommand() *cobra.Command {
@@ -64,7 +67,10 @@ func decodeCommand() *cobra.Command {
 With --nbest, each translation is a line of the form
   id ||| translation ||| Name=value ... ||| score
 --links and --tree each add a field. A line of more than %d tokens is translated
-in pieces. A line that cannot be translated is reported and copied.`, stele.MaxWords),
+in pieces. A line that cannot be translated is reported and copied.
+
+"stele decode -f moses.ini" takes Moses's own flags in place of those below, such
+as -n-best-list, -threads and -xml-input. It compiles the system on first use.`, stele.MaxWords),
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withModel(cmd, args[0], func(m *stele.Model) error { return f.run(cmd, m) })
@@ -72,6 +78,7 @@ in pieces. A line that cannot be translated is reported and copied.`, stele.MaxW
 	}
 	flags := cmd.Flags()
 	flags.IntVar(&f.options.NBest, "nbest", 0, "print the `N` best distinct translations, with their features")
+	flags.StringVar((*string)(&f.peer), "nbest-format", "", "write the n-best list as this `DECODER` does: moses, cdec or joshua")
 	flags.BoolVar(&f.options.AllDerivations, "all-derivations", false, "with --nbest, list derivations even if they read the same")
 	flags.BoolVar(&f.options.Links, "links", false, "print word links, as source-target from 0")
 	flags.BoolVar(&f.options.Tree, "tree", false, "print the derivation")
@@ -105,12 +112,18 @@ func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
 		}
 		f.options.Tree = true
 	}
+	if f.peer != "" {
+		if f.options.NBest == 0 || f.json || f.options.Tree {
+			return errors.New("--nbest-format needs --nbest, and no --json or --tree")
+		}
+		if f.format, err = importer.NewNBestFormat(f.peer, m.Scorer().System); err != nil {
+			return err
+		}
+	}
 	var out []byte
 	var malformed error
 	err = m.TranslateStream(cmd.Context(), cmd.InOrStdin(), "standard input", f.options, f.threads, func(r stele.Result) error {
-		if r.Failure != nil {
-			note(cmd, "standard input:%d: %v; the line is copied", r.ID+1, r.Failure)
-		}
+		noteFailure(cmd, "standard input", &r)
 		if malformed == nil && errors.Is(r.Failure, stele.ErrFactors) {
 			malformed = fmt.Errorf("standard input:%d: %w", r.ID+1, stele.ErrFactors)
 		}
@@ -122,6 +135,12 @@ func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
 	return cmp.Or(err, malformed)
 }
 
+func noteFailure(cmd *cobra.Command, file string, r *stele.Result) {
+	if r.Failure != nil {
+		note(cmd, "%s:%d: %v; the line is copied", file, r.ID+1, r.Failure)
+	}
+}
+
 func (f *decodeFlags) appendResult(out []byte, r *stele.Result) ([]byte, error) {
 	switch {
 	case f.json:
@@ -130,6 +149,8 @@ func (f *decodeFlags) appendResult(out []byte, r *stele.Result) ([]byte, error) 
 		encoder.SetEscapeHTML(false)
 		err := encoder.Encode(r.Report())
 		return buffer.Bytes(), err
+	case f.format != nil:
+		return f.format.Append(out, r), nil
 	case f.options.NBest > 0:
 		return r.AppendNBest(out), nil
 	case f.chunks:

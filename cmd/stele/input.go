@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/input"
 )
 
 // inputFlags are the flags for input that is more than words.
@@ -19,7 +20,7 @@ func (f *inputFlags) add(cmd *cobra.Command, o *stele.Options) {
 }
 
 func (f *inputFlags) apply(o *stele.Options) (err error) {
-	if o.Input.Markup == passThrough {
+	if o.Input.Markup == input.PassThrough {
 		o.Input.Markup = ""
 	}
 	if f.glossary != "" {
@@ -27,6 +28,3 @@ func (f *inputFlags) apply(o *stele.Options) (err error) {
 	}
 	return err
 }
-
-// passThrough is Moses's name for reading no markup.
-const passThrough = "pass-through"

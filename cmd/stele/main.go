@@ -31,6 +31,7 @@ func run() int {
 	}
 	profiler.addFlags(root)
 	root.AddCommand(commands()...)
+	root.SetArgs(routeMosesFlags(os.Args[1:]))
 
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/importer"
+)
+
+func importCommand() *cobra.Command {
+	var out, weights string
+	var options compile.Options
+	cmd := &cobra.Command{
+		Use:   "import CONFIG --out MODEL",
+		Short: "Turn a moses.ini, a cdec.ini or a joshua.config into a model",
+		Long: `Turn a moses.ini, a cdec.ini or a joshua.config into a model, which gives each
+derivation the score that the other decoder gives it.
+
+Tables must be text and language models ARPA files. Relative paths start from the
+folder of CONFIG, or else from the current one. A setting that would change a score
+and is not supported is refused by name.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			system, err := importer.Read(args[0], weights)
+			if err != nil {
+				return err
+			}
+			if len(system.Ignored) > 0 {
+				note(cmd, "these settings change no score, and the model does not keep them: %s", strings.Join(system.Ignored, ", "))
+			}
+			if err := system.Compile(cmd.Context(), out, options); err != nil {
+				return err
+			}
+			return withModel(cmd, out, func(*stele.Model) error { return nil })
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "`MODEL` folder to write or replace")
+	cmd.Flags().StringVar(&weights, "weights", "", "cdec's `FILE` of weights (default: the one that CONFIG names, or the file weights beside it)")
+	addMemoryFlag(cmd, &options.Memory, compile.DefaultMemory)
+	addThreadsFlag(cmd, &options.Threads)
+	require(cmd, "out")
+	return cmd
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/importer"
+	"github.com/stele-mt/stele/internal/textio"
+)
+
+const mosesCommandName = "decode-moses"
+
+// routeMosesFlags sends "decode ... -f moses.ini ..." to a command of its own, since
+// Moses's flags have one dash and any number of values.
+func routeMosesFlags(args []string) []string {
+	namesConfig := func(arg string) bool {
+		flag, _, _ := strings.Cut(arg, "=")
+		return slices.Contains([]string{"-f", "-config", "--config"}, flag)
+	}
+	if len(args) > 0 && args[0] == "decode" && slices.ContainsFunc(args, namesConfig) {
+		return append([]string{mosesCommandName}, args[1:]...)
+	}
+	return args
+}
+
+func mosesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                mosesCommandName,
+		Hidden:             true,
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			run, err := importer.ParseMosesRun(args)
+			if err != nil {
+				return err
+			}
+			if run.ShowWeights {
+				_, err := cmd.OutOrStdout().Write(run.AppendWeights(nil))
+				return err
+			}
+			m, err := openMoses(cmd, run)
+			if err != nil {
+				return err
+			}
+			return errors.Join(decodeAsMoses(cmd, m, run), m.Close())
+		},
+	}
+}
+
+func openMoses(cmd *cobra.Command, run *importer.MosesRun) (*stele.Model, error) {
+	cache := cmp.Or(run.Cache, os.Getenv("STELE_CACHE"))
+	if cache == "" {
+		root, err := os.UserCacheDir()
+		if err != nil {
+			return nil, errors.Join(err, errors.New("name a folder for compiled models with -cache"))
+		}
+		cache = filepath.Join(root, "stele")
+	}
+	return run.OpenCached(cmd.Context(), cache, compile.Options{Threads: run.Threads}, func(dir string) { note(cmd, "compiling the system into %s", dir) })
+}
+
+// mosesOutput is one of the files that Moses writes to as it goes.
+type mosesOutput struct {
+	path     string // "-" is standard output
+	appendTo func([]byte, *stele.Result) []byte
+	io.Writer
+}
+
+func decodeAsMoses(cmd *cobra.Command, m *stele.Model, run *importer.MosesRun) (err error) {
+	if err := m.CheckOptions(run.Options); err != nil {
+		return err
+	}
+	in, name := cmd.InOrStdin(), "standard input"
+	if run.InputFile != "" {
+		file, err := textio.Open(run.InputFile)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+		in, name = file, run.InputFile
+	}
+	outputs := []mosesOutput{{path: run.NBestFile, appendTo: run.AppendNBest}, {path: run.LinksFile, appendTo: run.AppendLinks}}
+	if run.NBestFile != "-" && run.NBestFile != "/dev/stdout" {
+		outputs = slices.Insert(outputs, 0, mosesOutput{path: "-", appendTo: run.AppendBest})
+	}
+	outputs = slices.DeleteFunc(outputs, func(o mosesOutput) bool { return o.path == "" })
+	for i, o := range outputs {
+		if outputs[i].Writer = cmd.OutOrStdout(); o.path != "-" && o.path != "/dev/stdout" {
+			file, failure := os.Create(o.path)
+			if failure != nil {
+				return failure
+			}
+			defer func() { err = errors.Join(err, file.Close()) }()
+			outputs[i].Writer = file
+		}
+	}
+	var text []byte
+	return m.TranslateStream(cmd.Context(), in, name, run.Options, run.Threads, func(r stele.Result) error {
+		noteFailure(cmd, name, &r)
+		for _, o := range outputs {
+			text = o.appendTo(text[:0], &r)
+			if _, err := o.Write(text); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
