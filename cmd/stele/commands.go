@@ -15,5 +15,6 @@ func commands() []*cobra.Command {
 		lmCommand(),
 		scoreCommand(),
 		forceCommand(),
+		serveCommand(),
 	}
 }

@@ -25,6 +25,7 @@ func run() int {
 	root := &cobra.Command{
 		Use:               "stele",
 		Short:             "Statistical machine translation around a fast hierarchical decoder",
+		Version:           version(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return profiler.start() },
