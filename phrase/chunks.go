@@ -84,6 +84,9 @@ func (s *Search) findChunkMoves(id, done int32) {
 			}
 		}
 	}
+	// Most of the many jumps can be refused by what they lose against the place's own estimate.
+	outlook, _ := s.chunker.outlook(state, p.end)
+	hope := s.hypotheses[p.best].promise + p.future + outlook + s.jumpCost*float32(p.gaps)
 	earliest := s.chunker.gaps[state.gaps].first
 	for at := state.gaps; at < state.endGaps; at++ {
 		g := s.chunker.gaps[at]
@@ -102,10 +105,24 @@ func (s *Search) findChunkMoves(id, done int32) {
 				continue
 			}
 			for start := g.start + passed; start < g.end; start++ {
-				s.offerChunkMoves(m, g, start, start, cost+s.chunker.gains[start], done)
+				there, back := distance(p.end, start), start+1-p.from
+				if hope-s.distortionWeight*float32(there+back)+s.chunker.loss(g, passed, start) >= s.top-s.budget.beam {
+					s.offerChunkMoves(m, g, start, start, cost+s.chunker.gains[start], done)
+				}
 			}
 		}
 	}
+}
+
+// loss returns about what it costs to pass some chunks of a gap and open one at start, where the best cuts were expected.
+func (c *chunker) loss(g chunkGap, passed, start int32) float32 {
+	loss := 2 * c.jumpWeight * float32(passed)
+	if g.count == anyCount {
+		if loss += c.gains[start] - (c.freeGains[g.start+1] - c.freeGains[start+1]); passed > 1 {
+			loss += c.bestCuts(g.start+1, start, passed-1)
+		}
+	}
+	return loss
 }
 
 // offerChunkMoves files a move for each span from start that fits in its gap and in a chunk from chunkStart.

@@ -56,7 +56,7 @@ func (s *Search) addSpan(cell chart.Cell) {
 	sentence, ranked, best := s.sentence, s.ranked[:0], impossible
 	for _, match := range sentence.Chart.Matches[cell.FirstMatch:cell.LastMatch] {
 		for _, rule := range sentence.Heads(match.Side) {
-			for ; rule != 0 && best-sentence.Rules[rule].Score <= s.budget.reach; rule = sentence.Load(rule).Next {
+			for ; rule != 0 && best-sentence.Rules[rule].Score <= s.budget.optionReach; rule = sentence.Load(rule).Next {
 				best = max(best, sentence.Rules[rule].Score)
 				ranked = append(ranked, chart.Priority(sentence.Rules[rule].Score, rule))
 			}

@@ -61,7 +61,7 @@ type gap struct{ start, end int32 }
 
 // findMoves files the moves out of the last stack, which covers the given number of words.
 func (s *Search) findMoves(done int32) {
-	s.moveFloor = s.top - s.budget.reach
+	s.moveFloor = s.top - s.budget.moveReach
 	for id := s.firstPlace; id < int32(len(s.placeList)); id++ {
 		if s.chunking() {
 			s.findChunkMoves(id, done)

@@ -88,20 +88,21 @@ type budget struct {
 	beam, placeBeam float32
 	// optimism is the most that joining a phrase to its context is likely to add, beyond what is expected.
 	optimism float32
-	// reach is how far below the best an option or a move may be and still be considered.
-	reach float32
+	// optionReach is how far an option may be below the best of its span, and
+	// moveReach how far a move may lead below the best of the stack that it leaves.
+	optionReach, moveReach float32
 }
 
 func budgetOf(o Options) budget {
 	switch {
 	case o.PopLimit == 0:
-		return budget{math.MaxInt, unlimited, unlimited, 0, unlimited}
+		return budget{math.MaxInt, unlimited, unlimited, 0, unlimited, unlimited}
 	case o.Textbook:
-		return budget{o.PopLimit, unlimited, unlimited, 0, unlimited}
+		return budget{o.PopLimit, unlimited, unlimited, 0, unlimited, unlimited}
 	}
 	// Half a unit of beam about doubles the hypotheses within it.
 	beam := float32(0.2 + math.Log2(float64(o.PopLimit))/2)
-	return budget{size: o.PopLimit/2 + 1, beam: beam, placeBeam: 0.6 * beam, optimism: 0.4 * beam, reach: 1.25 * beam}
+	return budget{size: o.PopLimit/2 + 1, beam: beam, placeBeam: 0.6 * beam, optimism: 0.4 * beam, optionReach: max(1.3*beam-1, 0), moveReach: 1.25 * beam}
 }
 
 // Run searches a sentence that was parsed under a phrase or chunk system. If it
