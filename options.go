@@ -41,6 +41,9 @@ type Options struct {
 	NBest int
 	// AllDerivations lists the NBest best derivations, even if some read the same.
 	AllDerivations bool
+	// SumDerivations, if not 0, ranks translations by their sum over so many of
+	// the best derivations. That sum is then the Score of each.
+	SumDerivations int
 	// Links and Tree fill those fields of each Hypothesis.
 	Links, Tree bool
 
@@ -48,6 +51,8 @@ type Options struct {
 	Glossary *Glossary
 	// Input says what a line may hold besides words.
 	Input Input
+	// SourceTrees has the parses of the lines, for an HR-SCFG. Translate takes the first.
+	SourceTrees *Trees
 
 	Search Search
 	// PopLimit is the effort of the search: more is slower, with fewer search errors.
@@ -100,6 +105,6 @@ func (m *Model) plan(o Options) (plan, error) {
 		settings: score.Settings{
 			Match: o.Match, TableLimit: max(cmp.Or(o.TableLimit, defaults.TableLimit), 0), ExploreLabelings: o.ExploreLabelings,
 		},
-		search: cube.Options{PopLimit: max(cmp.Or(o.PopLimit, popLimit), 0), Textbook: o.Search == Cube, Alternatives: o.NBest},
-	}, cmp.Or(o.Match.Validate(), m.checkInput(&o))
+		search: cube.Options{PopLimit: max(cmp.Or(o.PopLimit, popLimit), 0), Textbook: o.Search == Cube, Alternatives: max(o.NBest, o.SumDerivations)},
+	}, cmp.Or(o.Match.Validate(), m.checkInput(&o), m.checkTrees(&o))
 }

@@ -43,6 +43,7 @@ func (w *worker) translateInPieces(ctx context.Context, words []string, p *plan)
 	for start := 0; start < len(words); {
 		end, piece := pieceEnd(words, start, p.settings.Extras), *p
 		piece.settings.Extras = p.settings.Extras.Piece(start, end)
+		piece.settings.Offset = start
 		hypotheses, err := w.translate(ctx, words[start:end], &piece)
 		if len(hypotheses) == 0 || err != nil {
 			return nil, err

@@ -14,6 +14,10 @@ import (
 // with the reason in Result.Failure; an error means that the options are wrong,
 // ctx has ended or the model is damaged.
 func (m *Model) Translate(ctx context.Context, line string, options Options) (Result, error) {
+	return m.translateLine(ctx, 0, line, options)
+}
+
+func (m *Model) translateLine(ctx context.Context, id int, line string, options Options) (Result, error) {
 	p, err := m.plan(options)
 	if err != nil {
 		return Result{}, err
@@ -28,6 +32,9 @@ func (m *Model) Translate(ctx context.Context, line string, options Options) (Re
 		if err != nil {
 			result = copied(s.text, textio.Fields(s.text), &p, err)
 			return ctx.Err()
+		}
+		if err := p.constrain(id, s.words); err != nil {
+			return err
 		}
 		p.settings.Extras = s.extras
 		w := m.takeWorker()
@@ -89,12 +96,26 @@ func (m *Model) translateEach(ctx context.Context, options Options, threads int,
 	if err := m.CheckOptions(options); err != nil {
 		return err
 	}
-	id := 0
-	return parallel.Ordered(ctx, threads, window, next,
-		func(_ int, line string) (Result, error) { return m.Translate(ctx, line, options) },
-		func(result Result) error {
-			result.ID = id
-			id++
-			return emit(result)
-		})
+	type job struct {
+		id   int
+		line string
+	}
+	lines := 0
+	err := parallel.Ordered(ctx, threads, window,
+		func() (job, bool, error) {
+			line, ok, err := next()
+			if ok {
+				lines++
+			}
+			return job{lines - 1, line}, ok, err
+		},
+		func(_ int, j job) (Result, error) {
+			result, err := m.translateLine(ctx, j.id, j.line, options)
+			result.ID = j.id
+			return result, err
+		}, emit)
+	if err != nil {
+		return err
+	}
+	return options.SourceTrees.checkCount(lines)
 }

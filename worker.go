@@ -60,7 +60,7 @@ func (w *worker) translate(ctx context.Context, words []string, p *plan) ([]Hypo
 			return nil, err
 		}
 		hypotheses, err := w.list(ctx, forest, p)
-		if err != nil || len(hypotheses) == p.NBest || options.Textbook || options.PopLimit == 0 {
+		if err != nil || len(hypotheses) == p.NBest || p.SumDerivations > 0 || options.Textbook || options.PopLimit == 0 {
 			return hypotheses, err
 		}
 		// The beams left too few translations, as they can in a very short sentence.
@@ -82,6 +82,9 @@ func (w *worker) run(ctx context.Context, o cube.Options) (*chart.Forest, error)
 
 // list reads the best translations out of a forest.
 func (w *worker) list(ctx context.Context, forest *chart.Forest, p *plan) ([]Hypothesis, error) {
+	if p.SumDerivations > 0 {
+		return w.listSummed(ctx, forest, p)
+	}
 	var yields chart.Yields
 	if p.NBest > 1 && !p.AllDerivations {
 		yields = w.sentence.Yields()

@@ -98,9 +98,9 @@ func (p *Phrases) Columns() []string {
 func (c *Config) validateSystem() error {
 	p := c.Phrases
 	switch {
-	case c.System != Hiero && c.System != Phrase && c.System != Chunk:
+	case c.System != Hiero && c.System != HRSCFG && c.System != Phrase && c.System != Chunk:
 		return fmt.Errorf("the system %q is not supported", c.System)
-	case (p == nil) != (c.System == Hiero):
+	case (p == nil) != (c.System == Hiero || c.System == HRSCFG):
 		return errors.New("the phrase and chunk systems, and no others, have a [phrases] section")
 	case p == nil:
 		return nil

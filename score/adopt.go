@@ -10,6 +10,9 @@ func (w *Scorer) WithoutLMs() *Scorer {
 	return system.weigh(w.Weights)
 }
 
+// Spelling returns a word of a rule's Target. It lives until another rule is read.
+func (s *Sentence) Spelling(word grammar.Symbol) []byte { return s.spellingOf(word) }
+
 // Adopt adds and loads a rule that a search found by itself, outside the ranked
 // lists: the one at offset, of a side in Chart.Sides. Its Score is that of read,
 // which is the stored rule but for any feature values that the caller changed.
@@ -17,7 +20,7 @@ func (s *Sentence) Adopt(side int32, offset grammar.Offset, read *grammar.Rule) 
 	source := s.Chart.Sides[side]
 	s.Rules = append(s.Rules, Rule{Arity: source.Arity, Side: side, offset: offset})
 	id := int32(len(s.Rules) - 1)
-	s.Rules[id].Score = s.estimate(int(source.Table), s.checked(&s.Rules[id], read))
+	s.Rules[id].Score = s.estimate(int(source.Table), s.checked(&s.Rules[id], read)) + s.sideScore(source)
 	s.load(id)
 	return id
 }

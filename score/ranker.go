@@ -132,6 +132,7 @@ func (r *ranker) collect(table int, side grammar.Side, selection Selection) (fir
 	reader := r.readers[table]
 	first, end := reader.Rules(side)
 	trimmed := false // so the open group's worst kept rule is a bar to new ones
+	var lhs grammar.Label
 	for at := first; at < end; {
 		rule, next := reader.Next(at, end)
 		if rule == nil || at > first && len(rule.Gaps) != arity {
@@ -139,8 +140,9 @@ func (r *ranker) collect(table int, side grammar.Side, selection Selection) (fir
 			break
 		}
 		arity = len(rule.Gaps)
-		opens := at == first || selection.ByLabels && !slices.Equal(rule.Gaps, r.labels[len(r.labels)-arity:])
-		if opens {
+		// Each nonterminal of an HR-SCFG has a list of its own.
+		opens := at == first || r.structure != nil && rule.LHS != lhs || selection.ByLabels && !slices.Equal(rule.Gaps, r.labels[len(r.labels)-arity:])
+		if lhs = rule.LHS; opens {
 			r.labels = append(r.labels, rule.Gaps...)
 		}
 		ranked := rankedRule{r.estimate(table, rule), at} // the last use of rule: trimming reads others

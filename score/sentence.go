@@ -17,6 +17,9 @@ type Settings struct {
 	ExploreLabelings bool
 	// Extras, unless nil, are the sentence's own rules and constraints.
 	Extras *input.Extras
+	// LabelChart holds the labels that an HR-SCFG may use; with nil, X alone. The sentence starts at its word Offset.
+	LabelChart LabelChart
+	Offset     int
 }
 
 // Rule is a rule in a ranked list. A search sees most rules only as a Score that
@@ -56,6 +59,7 @@ type Sentence struct {
 	rankings   []byte
 	spelling   []byte
 	hasBackoff bool
+	bins       binner
 	constraints
 	readout
 	preferences
@@ -104,6 +108,9 @@ func (s *Sentence) Parse(words []string, settings Settings) {
 		s.backOff()
 	}
 	s.lists = append(s.lists[:0], make([]sideLists, len(s.Chart.Sides))...)
+	if s.structure != nil {
+		s.divideIntoBins()
+	}
 }
 
 func (s *Sentence) keyOf(table int, word string) trie.Symbol {

@@ -37,6 +37,7 @@ type System struct {
 
 	tables     []table
 	ownGlue    bool
+	structure  *structure // of an HR-SCFG
 	copyLabel  grammar.Label
 	boundaries *boundary.Model // of the chunk system
 }
@@ -88,6 +89,9 @@ func (s *System) open() error {
 		}
 	}
 	s.UnaryDepth = len(unary)
+	if s.Config.System == model.HRSCFG {
+		s.structure = new(structure)
+	}
 	if s.Config.Phrases != nil {
 		if err := s.openPhrases(); err != nil {
 			return err

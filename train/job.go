@@ -32,6 +32,8 @@ type Job struct {
 	System string `toml:"system,omitempty"`
 	Rules
 	Order
+	Forcing
+	EM
 	LanguageModel
 	Tuning
 	Resources `toml:"-" json:"-"`
@@ -80,6 +82,9 @@ type Data struct {
 	Alignment   string `toml:"alignment,omitempty"`
 	TargetTrees string `toml:"target-trees,omitempty"`
 	TargetTags  string `toml:"target-tags,omitempty"`
+	// SourceTrees and DevSourceTrees label an HR-SCFG.
+	SourceTrees    string `toml:"source-trees,omitempty"`
+	DevSourceTrees string `toml:"dev-source-trees,omitempty"`
 
 	// LMTexts join the target side as the language model's text. LMs stand in for that model.
 	LMTexts []string `toml:"lm-text,omitempty"`
@@ -91,7 +96,7 @@ type Data struct {
 
 // Paths returns every field that names a file.
 func (d *Data) Paths() []*string {
-	paths := []*string{&d.Source, &d.Target, &d.Corpus, &d.DevSource, &d.Alignment, &d.TargetTrees, &d.TargetTags}
+	paths := []*string{&d.Source, &d.Target, &d.Corpus, &d.DevSource, &d.Alignment, &d.TargetTrees, &d.TargetTags, &d.SourceTrees, &d.DevSourceTrees}
 	for _, list := range [...]*[]string{&d.DevTargets, &d.LMTexts, &d.LMs, &d.Filters} {
 		*list = slices.Clone(*list) // a copy of the Data must not see changes
 		for i := range *list {
@@ -174,7 +179,7 @@ func (j Job) Complete() (Job, error) {
 	if at < 0 {
 		return j, fmt.Errorf("unknown system %q: want one of %s", j.System, strings.Join(Systems(), ", "))
 	}
-	if err := cmp.Or(j.Data.check(), j.checkOrder(), systems()[at].complete(&j), j.Tuning.complete(tune.MIRA)); err != nil {
+	if err := cmp.Or(j.Data.check(), j.checkOrder(), j.checkEM(), j.completeForcing(), systems()[at].complete(&j), j.Tuning.complete(tune.MIRA)); err != nil {
 		return j, err
 	}
 	order := DefaultLMOrder

@@ -110,6 +110,11 @@ func (j *Job) newExtractor(ctx context.Context, e extraction) (*extract.Extracto
 	if e.options.Labeler, err = label.New(ctx, cmp.Or(j.Labels, label.None), &labelled, labelOptions); err != nil {
 		return nil, err
 	}
+	return extract.New(e.text, j.withResources(e))
+}
+
+// withResources returns the extraction's options with its filter and the job's resources.
+func (j *Job) withResources(e extraction) extract.Options {
 	if e.input != nil {
 		sentences := make([][]string, len(e.input))
 		for i, line := range e.input {
@@ -120,7 +125,7 @@ func (j *Job) newExtractor(ctx context.Context, e extraction) (*extract.Extracto
 	// The other half is for the corpus, the writer and the collector's slack.
 	e.options.Threads, e.options.Memory, e.options.TempDir = j.Threads, j.Memory/2, e.scratch
 	e.options.Progress = j.progress(extractStage, 0, 1)
-	return extract.New(e.text, e.options)
+	return e.options
 }
 
 const extractStage = "extract"

@@ -24,12 +24,13 @@ type system struct {
 
 // systems lists the systems, the default first.
 func systems() []system {
-	extractAndTune := []step{(*pipeline).extractGrammar, (*pipeline).tuneWeights}
+	extractAndTune := []step{(*pipeline).checkForcedPairs, (*pipeline).extractGrammar, (*pipeline).tuneWeights, (*pipeline).retrainByForcing}
 	return []system{
 		{"hiero", completeHiero, extractAndTune},
 		{"syntax", completeSyntax, extractAndTune},
 		{model.Phrase, completePhrases, []step{(*pipeline).extractPhrases, (*pipeline).tuneWeights}},
 		{model.Chunk, completePhrases, []step{(*pipeline).extractPhrases, (*pipeline).addChunkScorer, (*pipeline).tuneWeights}},
+		{model.HRSCFG, completeHRSCFG, []step{(*pipeline).learnHRSCFG, (*pipeline).tuneWeights}},
 	}
 }
 

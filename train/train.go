@@ -63,8 +63,9 @@ type Trained struct {
 type pipeline struct {
 	Job
 	Trained
-	corpus corpusFiles
-	links  string // the file of word links
+	corpus   corpusFiles
+	links    string       // the file of word links
+	devTrees *stele.Trees // of an HR-SCFG
 }
 
 // Train makes the folder out hold the job's model. Until it succeeds, out holds

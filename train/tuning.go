@@ -25,6 +25,7 @@ type Tuned = tune.Result
 type Dev struct {
 	Source     []string
 	References [][]string // each a translation of the whole set
+	Lines      []int      // where ReadDev found the sentences, from 0
 }
 
 // ReadDev reads line-aligned files, and keeps the first most sentences that have
@@ -49,7 +50,7 @@ func ReadDev(source string, references []string, most int, splitSource, splitTar
 		if len(words) == 0 || !slices.ContainsFunc(targets, func(lines []string) bool { return len(textio.Fields(lines[n])) > 0 }) {
 			continue
 		}
-		dev.Source = append(dev.Source, strings.Join(words, " "))
+		dev.Source, dev.Lines = append(dev.Source, strings.Join(words, " ")), append(dev.Lines, n)
 		for i, lines := range targets {
 			dev.References[i] = append(dev.References[i], strings.Join(splitTarget(lines[n]), " "))
 		}
@@ -141,6 +142,9 @@ func (p *pipeline) tuneWeights(ctx context.Context) error {
 		return nil
 	}
 	inputs := []any{p.Config, p.Weights, p.corpus.DevSource, p.corpus.DevTargets, p.Tuning}
+	if p.devTrees != nil {
+		inputs = append(inputs, p.devTrees)
+	}
 	tuned, err := do(p, tuneStage, inputs, func() (tuned Tuned, err error) {
 		dev, err := p.loadDev()
 		if err != nil {
@@ -154,7 +158,7 @@ func (p *pipeline) tuneWeights(ctx context.Context) error {
 			Options: tune.Options{Method: p.Tuner, Rounds: p.Rounds, Seed: p.Seed, Threads: p.Threads, Checkpoint: p.store.Path(rounds.String())},
 			Search:  p.Options(p.Seed), Progress: p.Progress,
 		}
-		tuner.Search.NBest = p.NBest
+		tuner.Search.NBest, tuner.Search.SourceTrees = p.NBest, p.devTrees
 		err = p.Use(func(m *stele.Model) (err error) {
 			tuned, err = tuner.Run(ctx, m, dev)
 			return err

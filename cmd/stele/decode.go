@@ -50,6 +50,7 @@ type decodeFlags struct {
 	options stele.Options
 	threads int
 	weights string
+	trees   string
 	input   inputFlags
 	json    bool
 	chunks  bool
@@ -85,6 +86,8 @@ as -n-best-list, -threads and -xml-input. It compiles the system on first use.`,
 	flags.BoolVar(&f.chunks, "chunks", false, "with a chunk system, print the input's chunks, each with its place in the translation")
 	flags.BoolVar(&f.json, "json", false, "print a JSON object for each line")
 	flags.StringVar(&f.weights, "weights", "", "`FILE` of weights to use in place of the model's")
+	flags.StringVar(&f.trees, "source-trees", "", "`FILE` with a parse of each input line, for an hr-scfg model")
+	flags.IntVar(&f.options.SumDerivations, "sum-derivations", 0, "rank translations by their sum over the `K` best derivations, not by the best one")
 	f.input.add(cmd, &f.options)
 	addSearchFlags(cmd, &f.options)
 	addThreadsFlag(cmd, &f.threads)
@@ -94,6 +97,13 @@ as -n-best-list, -threads and -xml-input. It compiles the system on first use.`,
 func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
 	if err := f.input.apply(&f.options); err != nil {
 		return err
+	}
+	if f.trees != "" {
+		if f.options.SourceTrees, err = stele.ReadTrees(f.trees); err != nil {
+			return err
+		}
+	} else if m.NeedsTrees() {
+		return errors.New("the model was trained with source trees: give those of the input as --source-trees")
 	}
 	if f.weights != "" {
 		weights, err := model.ReadWeights(f.weights)

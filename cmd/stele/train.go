@@ -56,6 +56,8 @@ is redone. The search flags are those that tuning decodes with.`,
 	flags.IntSliceVar(&job.LMPrune, "lm-prune", nil, "drop n-grams seen at most this often: `COUNTS` by order, such as 0,0,1")
 	addRuleFlags(cmd, &job)
 	addOrderFlags(cmd, &job.Order)
+	addForcingFlags(cmd, &job.Forcing)
+	addHRSCFGFlags(cmd, &job)
 	addTuningFlags(cmd, &job.Tuning)
 	flags.BoolVar(&job.NoTuning, "no-tuning", false, "keep the initial weights, and hold no dev set out")
 	addSearchFlags(cmd, &search)

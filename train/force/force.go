@@ -79,6 +79,9 @@ func New(m *stele.Model, match model.Match) (*Forcer, error) {
 	if system := scorer.Config.System; system != model.Hiero {
 		return nil, fmt.Errorf("only a model of the %s or the syntax system can be forced, not one of the %s system", model.Hiero, system)
 	}
+	if scorer.Config.Factors != nil {
+		return nil, errors.New("a model with factors cannot be forced")
+	}
 	return &Forcer{scorer, cmp.Or(match, scorer.Config.Search.Match), make([]indexes, len(scorer.Grammars))}, nil
 }
 

@@ -73,7 +73,7 @@ func (p *Parser) patternsOf(side int32) extent {
 	if p.sidePatterns[side].first == 0 {
 		first := int32(len(p.patterns))
 		if source := p.sentence.Chart.Sides[side]; source.Table < 0 {
-			p.findBuiltin(side, source)
+			p.findBuiltin(side)
 		} else {
 			p.findStored(side, source)
 		}
@@ -82,22 +82,29 @@ func (p *Parser) patternsOf(side int32) extent {
 	return p.sidePatterns[side]
 }
 
-func (p *Parser) findBuiltin(side int32, source chart.Side) {
-	first := int32(len(p.elements))
-	if source.Table == chart.CopyWord {
-		var starts positions
-		for at, word := range p.target {
-			if word == p.sentence.Words[source.ID-1] {
-				starts = starts.or(only(int32(at)))
+// findBuiltin adds the pattern of a glue rule, or of each copy rule. None has two words in a row.
+func (p *Parser) findBuiltin(side int32) {
+	for _, rule := range p.sentence.Heads(side) {
+		first := int32(len(p.elements))
+		for _, symbol := range p.sentence.Target(rule) {
+			if symbol.IsGap() {
+				p.elements = append(p.elements, element{gap: int32(symbol.GapIndex())})
+			} else if symbol >= 0 {
+				p.elements = append(p.elements, element{starts: p.startsOf(p.sentence.Spelling(symbol)), length: 1})
 			}
 		}
-		p.elements = append(p.elements, element{starts: starts, length: 1})
+		p.candidates = append(p.candidates, candidate{rule: rule})
+		p.patterns = append(p.patterns, pattern{extent{first, int32(len(p.elements))}, int32(len(p.candidates) - 1)})
 	}
-	for gap := range source.Arity { // glue is monotone
-		p.elements = append(p.elements, element{gap: gap})
+}
+
+func (p *Parser) startsOf(spelling []byte) (starts positions) {
+	for at, word := range p.target {
+		if word == string(spelling) {
+			starts = starts.or(only(int32(at)))
+		}
 	}
-	p.candidates = append(p.candidates, candidate{rule: p.sentence.Heads(side)[0]})
-	p.patterns = append(p.patterns, pattern{extent{first, int32(len(p.elements))}, int32(len(p.candidates) - 1)})
+	return starts
 }
 
 func (p *Parser) findStored(side int32, source chart.Side) {

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stele-mt/stele/train"
+	"github.com/stele-mt/stele/train/force"
+	"github.com/stele-mt/stele/train/hrscfg"
+)
+
+func addForcingFlags(cmd *cobra.Command, f *train.Forcing) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.Forced, "forced", false, "after tuning, re-estimate the grammar by forced decoding of the corpus, and tune again")
+	flags.IntVar(&f.ForcedK, "forced-k", 0, fmt.Sprintf("count the `K` best derivations of each pair (default %d)", force.DefaultK))
+	flags.StringVar((*string)(&f.LeaveOneOut), "leave-one-out", "", "`KIND` of leave-one-out while forcing: length (default), standard or none")
+	flags.StringVar(&f.InDomain, "in-domain", "", "force only these `LINES` of the corpus, such as 1-5000,9001-")
+	flags.BoolVar(&f.HeuristicCounts, "heuristic-counts", false, "as a control, count the rules of those lines as extraction does, without forcing")
+	flags.StringVar((*string)(&f.Combine), "combine", "", "`HOW` the new frequencies join the old: union (default), interpolate, replace or features")
+	flags.Float64Var(&f.CombineWeight, "combine-weight", 0, fmt.Sprintf("`WEIGHT` of the new frequencies in a union or interpolation (default %v)", force.DefaultWeight))
+}
+
+func addHRSCFGFlags(cmd *cobra.Command, j *train.Job) {
+	flags := cmd.Flags()
+	flags.StringVar(&j.SourceTrees, "source-trees", "", "`FILE` with a parse of each source sentence, for hr-scfg; without it the only label is X")
+	flags.StringVar(&j.DevSourceTrees, "dev-source-trees", "", "`FILE` with a parse of each line of --dev-source")
+	flags.IntVar(&j.EMParts, "em-parts", 0, fmt.Sprintf("parts of the corpus in the cross-validating EM of hr-scfg (default %d)", hrscfg.DefaultParts))
+	flags.IntVar(&j.EMIterations, "em-iterations", 0, fmt.Sprintf("its iterations (default %d)", hrscfg.DefaultIterations))
+	flags.Float64Var(&j.MinCount, "min-count", 0, fmt.Sprintf("drop the structural rules whose expected `COUNT` is lower (default %v)", hrscfg.DefaultMinCount))
+}
