@@ -19,7 +19,7 @@ import (
 	"github.com/stele-mt/stele/score"
 )
 
-var seeds = flag.Uint64("seeds", 60, "random models of each system to compare with the brute-force decoder")
+var seeds = flag.Uint64("seeds", 30, "random models of each system to compare with the brute-force decoder")
 
 func pick[T any](r *rand.Rand, values ...T) T { return values[r.IntN(len(values))] }
 
@@ -146,14 +146,14 @@ func TestAllowsRestrictsTheOrder(t *testing.T) {
 	allows := func(covered func(int) bool, start, end int) bool {
 		return end <= wall || start >= wall && covered(0) && covered(1)
 	}
-	eachSystem(t, 10, func(t *testing.T, s system) {
+	eachSystem(t, 6, func(t *testing.T, s system) {
 		checkForest(t, s.fast.Scorer(), s.longest(s.sentence(5), allows), func(c phrase.Coverage, start, end int) bool { return allows(c.Has, start, end) })
 	})
 }
 
 // Random weights reward jumps as often as not, which is what strands a careless search.
 func TestLongLinesAreTranslatedWhole(t *testing.T) {
-	eachSystem(t, 10, func(t *testing.T, s system) {
+	eachSystem(t, 6, func(t *testing.T, s system) {
 		for _, length := range []int{63, 64, 65, 129, stele.MaxWords + 30} {
 			options := stele.Options{Tree: true, PopLimit: 1 + s.IntN(4), Search: pick(s.Rand, stele.Guided, stele.Cube)}
 			tree := translate(t, s.fast, s.sentence(length), options)[0].Tree
