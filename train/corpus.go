@@ -73,7 +73,7 @@ func (p *pipeline) prepare(ctx context.Context) (c corpusFiles, err error) {
 	if err != nil {
 		return c, err
 	}
-	dev := Dev{References: make([][]string, 1)}
+	dev := Set{References: make([][]string, 1)}
 	for _, pair := range c.Held.Pairs {
 		dev.Source, dev.References[0] = append(dev.Source, source[pair]), append(dev.References[0], target[pair])
 	}
@@ -133,7 +133,7 @@ func (p *pipeline) tokenizeSide(ctx context.Context, side Side, lines []string, 
 	})
 }
 
-func summarize(source, target []string, withheld []bool, dev Dev) CorpusSummary {
+func summarize(source, target []string, withheld []bool, dev Set) CorpusSummary {
 	s := CorpusSummary{Dev: len(dev.Source)}
 	devPairs := map[bitext]bool{}
 	for i, line := range dev.Source {

@@ -132,17 +132,22 @@ const extractStage = "extract"
 
 // grammarFile is a compiled grammar.
 type grammarFile struct {
-	File  string
-	Rules int64
+	File string
+	extract.Stats
+}
+
+// checkRules refuses a corpus that gives no rules. A filter may rightly leave none.
+func checkRules(stats extract.Stats, filtered bool) error {
+	if stats.Rules == 0 && !filtered {
+		return errors.New("the corpus and its word links give no rules")
+	}
+	return nil
 }
 
 func compileRules(ctx context.Context, extractor *extract.Extractor, draft *model.Draft, filtered bool) (g grammarFile, err error) {
 	g.File, err = compile.AddSorted(draft, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
-		stats, err := extractor.Run(ctx, add)
-		if g.Rules = stats.Rules; err == nil && g.Rules == 0 && !filtered {
-			err = errors.New("the corpus and its word links give no rules")
-		}
-		return extractor.Names(), err
+		g.Stats, err = extractor.Run(ctx, add)
+		return extractor.Names(), cmp.Or(err, checkRules(g.Stats, filtered))
 	})
 	return g, err
 }

@@ -99,6 +99,11 @@ func Train(ctx context.Context, job Job, out, work string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	for _, file := range trained.Config.Files() {
+		if err := draft.AddLink(work, file); err != nil {
+			return Report{}, err
+		}
+	}
 	p := pipeline{Job: job, Trained: *trained}
 	if err := p.commit(ctx, draft); err != nil || work != own {
 		return p.Report, err
@@ -179,18 +184,11 @@ func (r *Resources) note(name, format string, args ...any) {
 	r.tell(Event{Stage: name, Note: fmt.Sprintf(format, args...)})
 }
 
-// commit ranks the rules, for the first time, and puts the model in place.
+// commit ranks the rules, for the first time, and completes a draft that holds the model's files.
 func (p *pipeline) commit(ctx context.Context, draft *model.Draft) error {
 	const name = "rank"
 	p.tell(Event{Stage: name})
-	cost, err := stage.Measure(func() error {
-		for _, file := range p.Config.Files() {
-			if err := draft.AddLink(p.store.Dir, file); err != nil {
-				return err
-			}
-		}
-		return compile.Commit(ctx, draft, p.Config, p.Weights, p.Threads)
-	})
+	cost, err := stage.Measure(func() error { return compile.Commit(ctx, draft, p.Config, p.Weights, p.Threads) })
 	if err != nil {
 		return err
 	}

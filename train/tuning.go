@@ -10,7 +10,6 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/stage"
 	"github.com/stele-mt/stele/train/tune"
@@ -21,46 +20,6 @@ const tuneStage = "tune"
 // Tuned is the outcome of tuning.
 type Tuned = tune.Result
 
-// Dev is a set to tune on, as tokens joined by spaces.
-type Dev struct {
-	Source     []string
-	References [][]string // each a translation of the whole set
-	Lines      []int      // where ReadDev found the sentences, from 0
-}
-
-// ReadDev reads line-aligned files, and keeps the first most sentences that have
-// a source and a reference. The two functions split lines into tokens.
-func ReadDev(source string, references []string, most int, splitSource, splitTarget func(string) []string) (Dev, error) {
-	sources, err := textio.ReadLines(source)
-	if err != nil {
-		return Dev{}, err
-	}
-	targets := make([][]string, len(references))
-	for i, path := range references {
-		if targets[i], err = textio.ReadLines(path); err != nil {
-			return Dev{}, err
-		}
-		if len(targets[i]) != len(sources) {
-			return Dev{}, fmt.Errorf("%s has %d lines but %s has %d: each needs one line for each sentence", source, len(sources), path, len(targets[i]))
-		}
-	}
-	dev := Dev{References: make([][]string, len(references))}
-	for n := 0; n < len(sources) && len(dev.Source) < most; n++ {
-		words := splitSource(sources[n])
-		if len(words) == 0 || !slices.ContainsFunc(targets, func(lines []string) bool { return len(textio.Fields(lines[n])) > 0 }) {
-			continue
-		}
-		dev.Source, dev.Lines = append(dev.Source, strings.Join(words, " ")), append(dev.Lines, n)
-		for i, lines := range targets {
-			dev.References[i] = append(dev.References[i], strings.Join(splitTarget(lines[n]), " "))
-		}
-	}
-	if len(dev.Source) == 0 {
-		return dev, fmt.Errorf("%s has no sentence with a reference to tune on", source)
-	}
-	return dev, nil
-}
-
 // Tuner tunes the weights of an open model.
 type Tuner struct {
 	// Options go to tune.Run, which is told of progress and of sparse features.
@@ -70,8 +29,8 @@ type Tuner struct {
 	Progress func(Event)
 }
 
-// Run tunes from the model's own weights. It does not change the model.
-func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Dev) (Tuned, error) {
+// Run tunes from the model's own weights, on a set of tokens. It does not change the model.
+func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) {
 	settings := Tuning{Tuner: t.Options.Method, Rounds: t.Options.Rounds, NBest: t.Search.NBest}
 	if err := settings.complete(tune.MIRA); err != nil {
 		return Tuned{}, err
@@ -172,7 +131,7 @@ func (p *pipeline) tuneWeights(ctx context.Context) error {
 	return err
 }
 
-func (p *pipeline) loadDev() (dev Dev, err error) {
+func (p *pipeline) loadDev() (dev Set, err error) {
 	dev.References = make([][]string, len(p.corpus.DevTargets))
 	for i, file := range p.corpus.DevTargets {
 		if dev.References[i], err = p.store.ReadLines(file); err != nil {

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/train"
+	"github.com/stele-mt/stele/train/extract"
+)
+
+type extractFlags struct {
+	job         train.Job
+	out, format string
+	stats       extract.Stats
+	features    []string
+}
+
+func extractCommand() *cobra.Command {
+	f := extractFlags{job: train.Job{Data: train.Data{Tokenized: true}}}
+	cmd := &cobra.Command{
+		Use:   "extract --source FILE --target FILE --alignment FILE --out MODEL",
+		Short: "Extract scored rules from word-aligned text",
+		Long: `Extract scored rules from tokenised, word-aligned text.
+
+The rules go into a model with initial weights, ready for 'stele tune', or with
+--format into a text table.`,
+		Example: `  stele extract --source train.de --target train.en --alignment train.align --lm en.lm --out de-en
+  stele extract --source train.de --target train.en --alignment train.align --format moses --out rules.gz`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			limitMemory(cmd, f.job.Memory)
+			err := withProgress(cmd.ErrOrStderr(), func(show func(train.Event)) error {
+				f.job.Progress = show
+				return f.run(cmd)
+			})
+			if err == nil {
+				f.printSummary(cmd)
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.out, "out", "", "`MODEL` folder to write or replace; with --format, the table's file (default: standard output)")
+	flags.StringVar(&f.format, "format", "", "write a text table in this `DIALECT`: cdec, joshua or moses")
+	addAnnotationFlags(cmd, &f.job.Data)
+	addRuleFlags(cmd, &f.job)
+	flags.StringVar((*string)(&f.job.Match), "match", "", "label matching to extract for: soft (default), strict or preference")
+	addResourceFlags(cmd, &f.job.Resources)
+	require(cmd, "source", "target", "alignment")
+	cmd.MarkFlagsOneRequired("out", "format")
+	cmd.MarkFlagsMutuallyExclusive("lm", "format")
+	return cmd
+}
+
+func (f *extractFlags) run(cmd *cobra.Command) (err error) {
+	if f.format == "" {
+		f.stats, err = train.ExtractModel(cmd.Context(), f.job, f.out)
+		return err
+	}
+	dialect, err := grammar.ParseDialect(f.format)
+	if err != nil {
+		return err
+	}
+	if f.job.Match == model.Preference {
+		return errors.New("a text table has no room for the labellings of --match preference; write a model")
+	}
+	write := func(w *bufio.Writer) (err error) {
+		f.stats, f.features, err = train.ExtractTable(cmd.Context(), f.job, dialect, w, filepath.Dir(f.out))
+		return err
+	}
+	if f.out == "" {
+		return textio.Buffered(cmd.OutOrStdout(), write)
+	}
+	return textio.WriteFile(f.out, write)
+}
+
+func (f *extractFlags) printSummary(cmd *cobra.Command) {
+	note(cmd, "%s rules from %s pairs", humanize.Comma(f.stats.Rules), humanize.Comma(int64(f.stats.Pairs)))
+	if f.stats.SkippedEmpty+f.stats.SkippedLong > 0 {
+		note(cmd, "skipped %d pairs with an empty side, and %d with more than %d words on a side", f.stats.SkippedEmpty, f.stats.SkippedLong, extract.MaxWords)
+	}
+	if grammar.Dialect(f.format) == grammar.Moses {
+		note(cmd, "the scores of each rule are: %s", strings.Join(f.features, " "))
+	}
+}

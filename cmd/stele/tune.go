@@ -1,0 +1,95 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/train"
+	"github.com/stele-mt/stele/train/tune"
+)
+
+type tuneFlags struct {
+	data   train.Data
+	tuning train.Tuning
+	tuner  train.Tuner
+	out    string
+}
+
+func tuneCommand() *cobra.Command {
+	var f tuneFlags
+	cmd := &cobra.Command{
+		Use:   "tune MODEL --dev-source FILE --dev-target FILE",
+		Short: "Tune a model's weights for BLEU on a dev set",
+		Long: `Tune a model's weights for BLEU on a dev set, from the weights that it has.
+
+The dev set is text as 'stele decode' takes and gives it. The weights with the
+best BLEU replace the model's, or go to --out. Run the same command again to
+resume.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	flags, options := cmd.Flags(), &f.tuner.Options
+	flags.SortFlags = false
+	addDevFlags(cmd, &f.data)
+	flags.StringVar(&f.out, "out", "", "`FILE` to write the weights to, leaving the model as it is")
+	addTuningFlags(cmd, &f.tuning)
+	flags.StringArrayVar(&options.Fixed, "fix", nil, "`FEATURE` that keeps its weight; repeat for several")
+	flags.Float64Var(&options.C, "mira-c", tune.DefaultC, "MIRA's largest step")
+	flags.IntVar(&options.MinSentences, "sparse-min-sentences", tune.DefaultMinSentences, "dev sentences in which a sparse feature must matter, to be tuned")
+	flags.Float64Var(&options.SparseStep, "sparse-step", tune.DefaultSparseStep, "MIRA's step for sparse features, relative to dense ones")
+	addSearchFlags(cmd, &f.tuner.Search)
+	addThreadsFlag(cmd, &options.Threads)
+	require(cmd, "dev-source", "dev-target")
+	return cmd
+}
+
+func (f *tuneFlags) run(cmd *cobra.Command, dir string) error {
+	if f.tuning.TuneSentences < 0 {
+		return errors.New("--tune-sentences cannot be negative")
+	}
+	options := &f.tuner.Options
+	options.Method, options.Rounds, options.Seed, f.tuner.Search.NBest = f.tuning.Tuner, f.tuning.Rounds, f.tuner.Search.Seed, f.tuning.NBest
+	if options.Checkpoint = filepath.Join(dir, model.WorkDir, "rounds"); f.out != "" {
+		options.Checkpoint = f.out + ".stele-rounds" // the model may be read-only
+	}
+	var tuned train.Tuned
+	err := withModel(cmd, dir, func(m *stele.Model) error {
+		dev, err := train.ReadDev(f.data.DevSource, f.data.DevTargets, cmp.Or(f.tuning.TuneSentences, train.DefaultTuneSentences), textio.Fields, textio.Fields)
+		if err != nil {
+			return err
+		}
+		return withProgress(cmd.ErrOrStderr(), func(show func(train.Event)) error {
+			f.tuner.Progress = show
+			show(train.Event{Stage: "tune", Note: fmt.Sprintf("%d dev sentences", len(dev.Source))})
+			tuned, err = f.tuner.Run(cmd.Context(), m, dev)
+			return err
+		})
+	})
+	if err != nil {
+		return err
+	}
+	if f.out == "" {
+		err = compile.Reweigh(cmd.Context(), dir, tuned.Weights, options.Threads)
+	} else {
+		err = textio.WriteFile(f.out, func(w *bufio.Writer) error {
+			_, err := w.Write(model.Weights(tuned.Weights).Text())
+			return err
+		})
+	}
+	if err != nil {
+		return err
+	}
+	note(cmd, "kept the weights of round %d: BLEU %.2f, from %.2f", tuned.Best.Number, tuned.Best.BLEU, tuned.Rounds[0].BLEU)
+	defer func() { _ = os.Remove(filepath.Join(dir, model.WorkDir)) }() // only if it is empty
+	return os.RemoveAll(options.Checkpoint)
+}
