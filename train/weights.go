@@ -21,14 +21,14 @@ const (
 func (j *Job) initialWeights(options extract.Options) model.Weights {
 	config := model.NewConfig()
 	weights := model.Weights{
-		config.WordPenalty.Feature:      -0.5,
-		config.Glue.Feature:             0.05,
-		config.Copy.Feature:             -0.1,
-		extract.LogPSourceGivenTarget:   0.06,
-		extract.LogPTargetGivenSource:   0.1,
+		config.WordPenalty.Feature:      -0.6,
+		config.Glue.Feature:             0.08,
+		config.Copy.Feature:             -0.05,
+		extract.LogPSourceGivenTarget:   0.08,
+		extract.LogPTargetGivenSource:   0.12,
 		extract.LogLexSourceGivenTarget: 0.06,
-		extract.LogLexTargetGivenSource: 0.04,
-		extract.RuleCount:               0.05,
+		extract.LogLexTargetGivenSource: 0.02,
+		extract.RuleCount:               -0.02,
 	}
 	switch {
 	case j.Labels == label.None:

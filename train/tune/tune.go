@@ -54,6 +54,10 @@ type Result struct {
 	Rounds  []Round
 }
 
+// collapse is the share of the best BLEU below which a round's weights are no
+// place to go on from: under them, MIRA's hopes are all among that round's failures.
+const collapse = 0.75
+
 // Run tunes from the initial weights. references holds one or more whole
 // translations of the development set, with one string a sentence.
 //
@@ -104,6 +108,9 @@ func Run(ctx context.Context, decode Decode, references [][]string, initial map[
 		}
 		if round.Added == 0 || round.Number == options.Rounds {
 			return result, nil
+		}
+		if round.BLEU < collapse*result.Best.BLEU {
+			weights = result.Weights
 		}
 		round = Round{Number: round.Number + 1}
 		if weights, err = optimize(ctx, pool, weights, options, &round); err != nil {
