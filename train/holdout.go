@@ -66,11 +66,12 @@ func holdOut(source, target []string, most int) (held heldOut, withheld []bool) 
 	most, budget := min(most, len(candidates)/devShare), 2*len(candidates)/devShare
 	heldSources, heldTargets := map[uint64]bool{}, map[uint64]bool{}
 	for _, c := range candidates {
-		if len(held.Pairs) == most || copies(c) > budget {
+		cost := sources[c.source] + targets[c.target] - 1
+		if len(held.Pairs) == most || cost > budget {
 			break
 		}
 		if !heldSources[c.source] && !heldTargets[c.target] {
-			heldSources[c.source], heldTargets[c.target], budget = true, true, budget-copies(c)
+			heldSources[c.source], heldTargets[c.target], budget = true, true, budget-cost
 			held.Pairs, held.Targets = append(held.Pairs, c.pair), append(held.Targets, c.target)
 		}
 	}
