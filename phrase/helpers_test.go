@@ -8,31 +8,25 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/oracle"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/phrase/boundary"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func open(t testing.TB, dir string) *stele.Model {
 	t.Helper()
 	m, err := stele.Open(dir)
-	must(t, err)
-	t.Cleanup(func() { must(t, m.Close()) })
+	check.OK(t, err)
+	t.Cleanup(func() { check.OK(t, m.Close()) })
 	return m
 }
 
 func translate(t testing.TB, m *stele.Model, words []string, options stele.Options) []stele.Hypothesis {
 	t.Helper()
 	result, err := m.Translate(t.Context(), strings.Join(words, " "), options)
-	must(t, err)
-	must(t, result.Failure)
+	check.OK(t, err)
+	check.OK(t, result.Failure)
 	return result.Hypotheses
 }
 
@@ -65,12 +59,12 @@ func addChunks(t testing.TB, slow *oracle.Model, dir string, odds cutOdds, maxWo
 		const wordAfter = 1
 		weights = append(weights, boundary.Weight{Context: boundary.ContextsAt([]boundary.Word{{}, boundary.Describe(word)}, 1)[wordAfter], Value: value})
 	}
-	must(t, model.Read(dir, func(config model.Config, _ model.Weights) error {
+	check.OK(t, model.Read(dir, func(config model.Config, _ model.Weights) error {
 		draft, err := model.Begin(dir)
-		must(t, err)
+		check.OK(t, err)
 		defer draft.Discard()
 		file, err := draft.Add("chunks", func(w io.Writer) error { return boundary.Write(w, otherCutOdds, weights) })
-		must(t, err)
+		check.OK(t, err)
 		config.AddChunks(file)
 		config.Phrases.Chunks.MaxWords, slow.Config.Phrases = maxWords, config.Phrases
 		return compile.Commit(t.Context(), draft, config, slow.Weights, 1)

@@ -12,6 +12,7 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/oracle"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/textio"
@@ -32,7 +33,7 @@ func compileMoses(t *testing.T, path func(name string) string) *stele.Model {
 	config, dir := model.NewPhraseConfig(), filepath.Join(t.TempDir(), "model")
 	config.Phrases.DistortionLimit = 4
 	sources := compile.Sources{Tables: []compile.Table{table}, LMs: []string{mosesFile("lm.arpa")}, Weights: model.Weights{"LanguageModel": math.Ln10}}
-	must(t, compile.Model(t.Context(), sources, config, dir, compile.Options{}))
+	check.OK(t, compile.Model(t.Context(), sources, config, dir, compile.Options{}))
 	return open(t, dir)
 }
 
@@ -40,7 +41,7 @@ func compileMoses(t *testing.T, path func(name string) string) *stele.Model {
 func readMoses(t *testing.T) (all []oracle.Derivation) {
 	t.Helper()
 	lines, err := textio.ReadLines(mosesFile("moses.nbest.gz"))
-	must(t, err)
+	check.OK(t, err)
 	for _, line := range lines {
 		fields := strings.Split(line, "|||")
 		d := oracle.Derivation{Text: strings.TrimSpace(fields[1]), Features: map[string]float64{"PassThrough": 1}}
@@ -75,7 +76,7 @@ func checkAgainstMoses(t *testing.T, m *stele.Model) {
 	for _, h := range translate(t, m, strings.Fields("er hat das buch nie gelesen"), options) {
 		found = append(found, oracle.Found(h.Tokens, h.Features, h.Score, nil, nil))
 	}
-	must(t, oracle.CheckBest(found, readMoses(t), options.NBest, false))
+	check.OK(t, oracle.CheckBest(found, readMoses(t), options.NBest, false))
 }
 
 func TestHasTheDerivationsAndFeaturesOfMoses(t *testing.T) {
@@ -87,7 +88,7 @@ func TestExportedTablesGiveTheSameModel(t *testing.T) {
 	checkAgainstMoses(t, compileMoses(t, func(name string) string {
 		var table bytes.Buffer
 		_, err := compile.Export(t.Context(), &table, m.Scorer(), grammar.MosesPhrase, compile.ExportOptions{Reordering: reordering})
-		must(t, err)
+		check.OK(t, err)
 		reordering++
 		return testdir.Write(t, name, table.String())
 	}))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/oracle"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/phrase"
@@ -42,7 +43,7 @@ func randomSystem(t *testing.T, seed uint64, chunks bool) system {
 		name := pick(r, "wbe", "hier") + pick(r, "-msd", "-mslr", "-monotonicity", "-leftright") +
 			pick(r, "-backward", "-forward", "-bidirectional") + pick(r, "-fe", "-fe-allff", "-fe-collapseff")
 		reordering, err := model.NewReordering(fmt.Sprint("R", i), name)
-		must(t, err)
+		check.OK(t, err)
 		slow.Config.Phrases.Reorderings = append(slow.Config.Phrases.Reorderings, reordering)
 	}
 	for _, column := range slow.Config.Phrases.Columns() {
@@ -94,7 +95,7 @@ func TestAgreesWithBruteForce(t *testing.T) {
 	eachSystem(t, *seeds, func(t *testing.T, s system) {
 		for _, length := range []int{s.IntN(4), 6} {
 			w := s.longest(s.sentence(length), nil)
-			check := func(options stele.Options, err error) {
+			expect := func(options stele.Options, err error) {
 				t.Helper()
 				if err != nil {
 					t.Fatalf("%q with %+v and %+v: %v", w.words, options, s.slow.Config.Phrases, err)
@@ -106,10 +107,10 @@ func TestAgreesWithBruteForce(t *testing.T) {
 				{NBest: 10, Search: stele.Cube, PopLimit: 1 << 20},
 			} {
 				options.TableLimit = all
-				check(options, oracle.CheckBest(derivations(t, s.fast, w.words, options), w.all, options.NBest, !options.AllDerivations))
+				expect(options, oracle.CheckBest(derivations(t, s.fast, w.words, options), w.all, options.NBest, !options.AllDerivations))
 			}
 			for _, options := range []stele.Options{{}, {NBest: 10}, {PopLimit: 1, TableLimit: 1}, {NBest: 5, Search: stele.Cube, PopLimit: 2}} {
-				check(options, oracle.CheckSound(derivations(t, s.fast, w.words, options), w.all))
+				expect(options, oracle.CheckSound(derivations(t, s.fast, w.words, options), w.all))
 			}
 			checkForest(t, s.fast.Scorer(), w, nil)
 		}
@@ -123,7 +124,7 @@ func checkForest(t *testing.T, scorer *score.Scorer, w twin, allows func(phrase.
 	sentence := score.NewSentence(scorer)
 	sentence.Parse(w.words, score.Settings{Match: model.Strict})
 	var search phrase.Search
-	must(t, search.Run(t.Context(), sentence, phrase.Options{Alternatives: oracle.MaxDerivations, Allows: allows}))
+	check.OK(t, search.Run(t.Context(), sentence, phrase.Options{Alternatives: oracle.MaxDerivations, Allows: allows}))
 	if got := search.Forest.Derivations(); got != float64(len(w.all)) {
 		t.Fatalf("%q with %+v: the forest has %v derivations, want %d", w.words, w.Config.Phrases, got, len(w.all))
 	}
@@ -183,10 +184,10 @@ func TestResultsDoNotDependOnThreads(t *testing.T) {
 		}
 		options := stele.Options{NBest: 5, PopLimit: 20, Links: true, Tree: true}
 		one, err := s.fast.TranslateAll(t.Context(), lines, options, 1)
-		must(t, err)
+		check.OK(t, err)
 		slices.Reverse(lines)
 		many, err := s.fast.TranslateAll(t.Context(), lines, options, 4)
-		must(t, err)
+		check.OK(t, err)
 		for i, result := range one {
 			if other := many[len(many)-1-i]; !reflect.DeepEqual(result.Hypotheses, other.Hypotheses) {
 				t.Fatalf("%v and %v", result, other)
@@ -201,7 +202,7 @@ func TestSearchDoesNotAllocate(t *testing.T) {
 		var search phrase.Search
 		if allocations := testing.AllocsPerRun(3, func() {
 			sentence.Parse(words, score.Settings{Match: model.Strict, TableLimit: model.DefaultTableLimit})
-			must(t, search.Run(context.Background(), sentence, phrase.Options{PopLimit: 50}))
+			check.OK(t, search.Run(context.Background(), sentence, phrase.Options{PopLimit: 50}))
 		}); allocations > 0 {
 			t.Errorf("%v allocations for a sentence", allocations)
 		}

@@ -8,25 +8,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/phrase/boundary"
 	"github.com/stele-mt/stele/train/chunk"
 	"github.com/stele-mt/stele/train/corpus"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func parseLinks(t *testing.T, text string) (links []corpus.Link) {
 	t.Helper()
 	for field := range strings.FieldsSeq(text) {
 		var link corpus.Link
 		_, err := fmt.Sscanf(field, "%d-%d", &link.Source, &link.Target)
-		must(t, err)
+		check.OK(t, err)
 		links = append(links, link)
 	}
 	return links
@@ -77,12 +71,12 @@ func measure(t *testing.T, all *corpus.Parallel, heldOut func(n int) bool, optio
 		}
 	}
 	scorer, err := chunk.Train(t.Context(), &training, options)
-	must(t, err)
+	check.OK(t, err)
 	var file bytes.Buffer
-	must(t, scorer.Write(&file))
+	check.OK(t, scorer.Write(&file))
 	m, err := boundary.Open(testdir.Write(t, "chunks", file.String()))
-	must(t, err)
-	defer func() { must(t, m.Err()); must(t, m.Close()) }()
+	check.OK(t, err)
+	defer func() { check.OK(t, m.Err()); check.OK(t, m.Close()) }()
 	var right, cuts, total float64
 	for n := range all.Len() {
 		if !heldOut(n) {
@@ -134,14 +128,14 @@ func TestLearnsWhereVerbsMove(t *testing.T) {
 func TestTinyCorporaTrain(t *testing.T) {
 	for sentences := range 12 {
 		_, err := chunk.Train(t.Context(), movingVerbs(sentences), chunk.Options{})
-		must(t, err)
+		check.OK(t, err)
 	}
 }
 
 func TestAccuracyOnNews(t *testing.T) {
 	text, err := corpus.ReadParallel(testdir.Data(t, "news-de-en", "train.de"), testdir.Data(t, "news-de-en", "train.en"))
-	must(t, err)
-	must(t, text.ReadLinks(testdir.Data(t, "news-de-en", "train.align")))
+	check.OK(t, err)
+	check.OK(t, text.ReadLinks(testdir.Data(t, "news-de-en", "train.align")))
 	heldOut := func(n int) bool { return n/100%20 == 19 } // in runs, so that few share a document with the rest
 	paper, _ := measure(t, text, heldOut, chunk.Options{PaperFeatures: true})
 	accuracy, majority := measure(t, text, heldOut, chunk.Options{})
