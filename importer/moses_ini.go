@@ -23,13 +23,13 @@ type section struct {
 
 // mosesIgnored are the sections that set the effort of the search, or how Moses uses memory and reports progress.
 const mosesIgnored = `verbose description stack stack-diversity beam-threshold early-discarding-threshold disable-discarding
-	max-partial-trans-opt max-trans-opt-per-coverage translation-option-threshold early-distortion-cost rule-limit
+	max-partial-trans-opt max-trans-opt-per-coverage translation-option-threshold rule-limit
 	cube-pruning-pop-limit cube-pruning-diversity cube-pruning-lazy-scoring cube-pruning-deterministic-search n-best-factor
 	s2t-parsing-algorithm clean-lm-cache no-cache use-persistent-cache persistent-cache-size minphr-memory minlexr-memory
 	use-alignment-info sort-word-alignment time-out segment-time-out`
 
 // mosesSwitches are the unsupported sections that do nothing when they are set to false.
-const mosesSwitches = `minimum-bayes-risk lminimum-bayes-risk consensus-decoding mark-unknown report-all-factors mira
+const mosesSwitches = `minimum-bayes-risk lminimum-bayes-risk consensus-decoding early-distortion-cost mark-unknown report-all-factors mira
 	report-segmentation-enriched include-segmentation-in-n-best n-best-trees continue-partial-translation`
 
 // mosesShortNames pairs each short name of a flag with its long one.

@@ -2,7 +2,9 @@ package importer
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/input"
@@ -102,15 +104,17 @@ func (r *MosesRun) AppendBest(out []byte, result *stele.Result) []byte {
 	if r.printsID {
 		out = append(r.numbered(*result).AppendID(out), ' ')
 	}
-	if best := &result.Hypotheses[0]; r.printsSpans && best.Tree != nil {
-		out = appendPhrases(out, best.Tree)
-	} else {
-		out = append(out, best.Text...)
-	}
-	if r.printsLinks {
+	if out = append(out, r.textOf(&result.Hypotheses[0])...); r.printsLinks {
 		out = r.format.appendLinks(append(out, " ||| "...), result, &result.Hypotheses[0])
 	}
 	return append(out, '\n')
+}
+
+func (r *MosesRun) textOf(h *stele.Hypothesis) string {
+	if r.printsSpans && h.Tree != nil {
+		return strings.TrimSuffix(string(appendPhrases(nil, h.Tree)), " ")
+	}
+	return h.Text
 }
 
 // appendPhrases writes each phrase with the first and the last word that it translates.
@@ -132,7 +136,12 @@ func appendPhrases(out []byte, t *stele.Tree) []byte {
 func (r *MosesRun) AppendNBest(out []byte, result *stele.Result) []byte {
 	format := r.format
 	format.withoutLinks = !r.linksInNBest
-	return format.Append(out, r.numbered(*result))
+	listed := r.numbered(*result)
+	listed.Hypotheses = slices.Clone(listed.Hypotheses)
+	for i := range listed.Hypotheses {
+		listed.Hypotheses[i].Text = r.textOf(&listed.Hypotheses[i])
+	}
+	return format.Append(out, listed)
 }
 
 // AppendLinks appends the line for LinksFile.

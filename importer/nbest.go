@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/score"
 )
@@ -54,7 +55,8 @@ func (f *NBestFormat) appendFeatures(out []byte, features stele.Features) []byte
 	sparse := slices.Clone(features)
 	take := func(name string) (value float64) {
 		if at := slices.IndexFunc(sparse, func(f stele.Feature) bool { return f.Name == name }); at >= 0 {
-			value, sparse = sparse[at].Value, slices.Delete(sparse, at, at+1)
+			value = sparse[at].Value
+			sparse = slices.Delete(sparse, at, at+1)
 		}
 		return value
 	}
@@ -89,13 +91,13 @@ func (f *NBestFormat) appendNumber(out []byte, value float64) []byte {
 	return strconv.AppendFloat(out, value, 'g', peerDigits, 64)
 }
 
-// appendLinks counts as the decoder does: in Moses's chart, <s> is word 0 on both sides.
-func (f *NBestFormat) appendLinks(out []byte, _ *stele.Result, h *stele.Hypothesis) []byte {
-	first := 0
+// appendLinks counts as the decoder does: Moses's chart has <s> and </s> as words, linked to themselves.
+func (f *NBestFormat) appendLinks(out []byte, r *stele.Result, h *stele.Hypothesis) []byte {
+	first, links := 0, h.Links
 	if f.decoder == model.Moses && f.config.Phrases == nil {
-		first = 1
+		first, links = 1, slices.Concat([]stele.Link{{Source: -1, Target: -1}}, links, []stele.Link{{Source: len(r.Source), Target: len(textio.Fields(h.Tokens))}})
 	}
-	for i, link := range h.Links {
+	for i, link := range links {
 		if i > 0 {
 			out = append(out, ' ')
 		}
