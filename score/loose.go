@@ -1,6 +1,7 @@
 package score
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
@@ -141,6 +142,28 @@ func (s *Sentence) givenRules(choice *input.Choice) (rules []*grammar.Rule) {
 		rules = append(rules, rule)
 	}
 	return rules
+}
+
+// storedTwin returns the features of a stored rule that translates a span as
+// target, if there is one. A given translation reorders as that rule does.
+func (s *Sentence) storedTwin(span input.Span, target []grammar.Symbol) (int32, []grammar.Feature) {
+	for table, g := range s.Grammars {
+		keys := s.tables[table].Keys[span.Start+1 : span.End+1]
+		side, ok := g.Trie.Find(keys)
+		if !ok || slices.Contains(keys, chart.NoKey) {
+			continue
+		}
+		for at, end := s.readers[table].Rules(side); at < end; {
+			rule, next := s.readers[table].Next(at, end)
+			if at = next; rule != nil && slices.EqualFunc(rule.Target, target, func(stored, word grammar.Symbol) bool {
+				s.spelling = g.Target.Append(s.spelling[:0], int32(stored))
+				return bytes.Equal(s.spelling, s.spellingOf(word))
+			}) {
+				return int32(table), rule.Features
+			}
+		}
+	}
+	return 0, nil
 }
 
 func (s *Sentence) ownRules(side grammar.Side) (rules []*grammar.Rule) {

@@ -44,11 +44,14 @@ func (t *table) column(feature int32) int {
 func (s *Sentence) ReadColumns(rule int32, values []float32) {
 	clear(values)
 	r := &s.Rules[rule]
+	var features []grammar.Feature
 	table := s.Chart.Sides[r.Side].Table
-	if !s.isStored(table) {
-		return
+	if s.isStored(table) {
+		features = s.checked(r, s.readers[table].Rule(r.offset)).Features
+	} else if choice := s.choiceOf(s.Chart.Sides[r.Side]); choice != nil {
+		table, features = s.storedTwin(choice.Span, s.Target(rule))
 	}
-	for _, f := range s.checked(r, s.readers[table].Rule(r.offset)).Features {
+	for _, f := range features {
 		if column := s.System.tables[table].column(f.ID); column >= 0 {
 			values[column] = f.Value
 		}
