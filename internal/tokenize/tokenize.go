@@ -1,0 +1,85 @@
+// Package tokenize turns raw text into tokens and back. It knows no language in
+// particular: abbreviations, clitics, case and spacing are learnt from the
+// training text, on top of rules over Unicode's classes of characters.
+package tokenize
+
+import (
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/stele-mt/stele/internal/textio"
+)
+
+// Mode says what a token is.
+type Mode string
+
+// The modes.
+const (
+	Tokenized  Mode = "tokenized"  // what stands between blanks
+	Words      Mode = "words"      // a truecased word or a punctuation mark
+	Characters Mode = "characters" // a code point
+)
+
+// Processor handles the text of one language. It is immutable and safe for
+// concurrent use.
+type Processor struct {
+	mode     Mode
+	splitter splitter
+	caser    caser
+	spacing  spacing
+}
+
+// Train returns a processor for text like lines, which only Words learns from.
+func Train(mode Mode, lines []string) *Processor {
+	p := &Processor{mode: mode}
+	if mode != Words {
+		return p
+	}
+	p.splitter = learnSplitter(lines)
+	cases, gaps := newCaseCounts(), gapCounts{}
+	var s sentence
+	var roles []role
+	for _, line := range lines {
+		p.splitter.split(line, &s)
+		roles = appendRoles(roles[:0], s.tokens)
+		cases.add(s.tokens, roles)
+		gaps.add(s, roles)
+	}
+	p.caser, p.spacing = cases.caser(), gaps.spacing()
+	return p
+}
+
+// Encode returns the tokens of line, in Unicode's composed form (NFC). None is
+// empty or holds a blank.
+func (p *Processor) Encode(line string) []string {
+	switch p.mode {
+	case Words:
+		var s sentence
+		p.splitter.split(line, &s)
+		p.caser.truecase(s.tokens)
+		return s.tokens
+	case Characters:
+		return splitCharacters(norm.NFC.String(line))
+	default:
+		return textio.Fields(norm.NFC.String(line))
+	}
+}
+
+// Decode returns tokens as running text.
+func (p *Processor) Decode(tokens []string) string { return p.DecodeLike(tokens, "") }
+
+// DecodeLike is Decode for a translation of the raw line source. In Words mode,
+// it adds no initial capital if source starts with a small letter, and writes
+// all in capitals if source does.
+func (p *Processor) DecodeLike(tokens []string, source string) string {
+	switch p.mode {
+	case Words:
+		roles := appendRoles(nil, tokens)
+		return p.spacing.join(p.caser.recase(tokens, roles, source), roles)
+	case Characters:
+		return norm.NFC.String(joinCharacters(tokens))
+	default:
+		return strings.Join(tokens, " ")
+	}
+}
