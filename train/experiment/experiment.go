@@ -155,7 +155,7 @@ func (e *Experiment) trainAndTest(ctx context.Context, s System) (result outcome
 		result.Tuned, result.DevBLEU = true, tuned.Best.BLEU
 	}
 	for _, column := range columns {
-		result.Extras[column.name] = column.measure(trained, results)
+		result.Extras[column.title] = column.measure(trained, results)
 	}
 	output := make([]string, len(results))
 	for i := range results {

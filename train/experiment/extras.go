@@ -10,6 +10,7 @@ import (
 )
 
 // extra is a column that a recipe may ask for. Its cells are means over the seeds.
+// Columns that come together have one name.
 type extra struct {
 	name, title string
 	decimals    int
@@ -19,7 +20,7 @@ type extra struct {
 }
 
 func extras() []extra {
-	return []extra{
+	return append([]extra{
 		{name: "copied", title: "Lines copied", measure: func(_ *train.Trained, test []stele.Result) (copied float64) {
 			for _, result := range test {
 				if result.Failure != nil {
@@ -31,7 +32,7 @@ func extras() []extra {
 		{name: "features", title: "Features", measure: func(system *train.Trained, _ []stele.Result) float64 {
 			return float64(len(system.Weights))
 		}},
-	}
+	}, jumpColumns()...)
 }
 
 // extras returns the columns that the recipe asks for.
@@ -42,11 +43,10 @@ func (r *Recipe) extras() ([]extra, error) {
 		names = append(names, e.name)
 	}
 	for _, name := range r.Columns {
-		at := slices.Index(names, name)
-		if at < 0 {
-			return nil, fmt.Errorf("unknown column %q: want one of %s", name, strings.Join(names, ", "))
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("unknown column %q: want one of %s", name, strings.Join(slices.Compact(names), ", "))
 		}
-		chosen = append(chosen, extras()[at])
+		chosen = append(chosen, slices.DeleteFunc(extras(), func(e extra) bool { return e.name != name })...)
 	}
 	return chosen, nil
 }

@@ -145,7 +145,7 @@ func withLimits(t table) table {
 	for key, value := range t {
 		if inner, ok := value.(table); ok {
 			withLimits(inner)
-		} else if value == int64(0) && (key == "max-gaps" || key == "max-span" || strings.HasSuffix(key, "-limit")) {
+		} else if value == int64(0) && slices.Contains([]string{"max-gaps", "max-span", "pop-limit", "table-limit"}, key) {
 			t[key] = stele.Unlimited
 		}
 	}

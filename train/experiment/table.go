@@ -76,7 +76,7 @@ func (e *Experiment) cells(r, first *row, columns []extra) []string {
 	rules := math.Round(r.mean(func(o outcome) float64 { return float64(o.Rules) }))
 	cells = append(cells, dev, fmt.Sprintf("%.1f", e.milliseconds(r)), relative, humanize.Comma(int64(rules)))
 	for _, column := range columns {
-		cells = append(cells, fmt.Sprintf("%.*f", column.decimals, r.mean(func(o outcome) float64 { return o.Extras[column.name] })))
+		cells = append(cells, fmt.Sprintf("%.*f", column.decimals, r.mean(func(o outcome) float64 { return o.Extras[column.title] })))
 	}
 	return cells
 }
