@@ -21,19 +21,19 @@ type budget struct {
 // error. Those of a budget hold at a pop limit of basePopLimit, and move by
 // their step each time that it doubles.
 const (
-	basePopLimit = 200
+	basePopLimit = 100
 
-	baseBeam      = 4.8
-	baseGoalBeam  = 6.8
+	baseBeam      = 4.4
+	baseGoalBeam  = 6.0
 	beamStep      = 0.55
-	baseReach     = 10.0
+	baseReach     = 8.5
 	reachStep     = 0.9
-	baseOptimism  = 2.0
+	baseOptimism  = 1.8
 	baseSlack     = 0.0
 	baseGoalSlack = 0.3
 	baseRuleSlack = 0.3
 	slackStep     = 0.15
-	itemShare     = 0.25 // of the pop limit
+	itemShare     = 0.3 // of the pop limit
 	goalItemShare = 0.4
 
 	// A cell's beam narrows by this share of its deficit, and by widthCost each time its width doubles.
@@ -42,12 +42,18 @@ const (
 	widthCost        = 0.1
 
 	// What the scout expects a join to add, and a glue rule besides.
-	joinGain = 0.3
+	joinGain = 0.2
 	glueGain = 0.2
 
 	// How much of a loop's gain fades with each member.
 	itemFade = 0.3
 	ruleFade = 0.1
+
+	// The cubes of a cell mostly end in the same few boundary words. So a loop
+	// gives up sooner, by these shares, when its match lags, and when its
+	// candidates lose in recombination.
+	lagShare  = 0.2
+	lossShare = 0.6
 )
 
 // effort holds the budgets of cells on the scout's best translation.

@@ -36,7 +36,11 @@ func (s *Search) fill(ctx context.Context, id int32, b budget) error {
 	s.begin(b)
 	for _, match := range s.matchesOf(span) {
 		m := c.Matches[match]
-		s.seed(m.Side, c.GapsOf(m))
+		var lag float32
+		if s.guided {
+			lag = s.lags[match]
+		}
+		s.seed(m.Side, c.GapsOf(m), lag)
 	}
 	if _, err := s.drain(ctx); err != nil {
 		return err
@@ -87,7 +91,7 @@ func (s *Search) applyUnary(ctx context.Context, span chart.Cell, first int32, b
 		s.chain(previous[0], first)
 		s.begin(b)
 		for _, side := range s.sentence.Chart.Unary {
-			s.seed(side, previous[:])
+			s.seed(side, previous[:], 0)
 		}
 		pops, err := s.drain(ctx)
 		if err != nil {
@@ -101,7 +105,7 @@ func (s *Search) applyUnary(ctx context.Context, span chart.Cell, first int32, b
 }
 
 // seed starts on each cube that a side has over the given piles.
-func (s *Search) seed(side int32, piles []int32) {
+func (s *Search) seed(side int32, piles []int32, lag float32) {
 	ceiling := s.optimism * float32(len(piles)) // the most that fillers are expected to add to a rule
 	s.corner = s.corner[:0]
 	for _, id := range piles {
@@ -124,7 +128,7 @@ func (s *Search) seed(side int32, piles []int32) {
 			continue
 		}
 		if s.guided {
-			s.sweepCube(head, chain)
+			s.sweepCube(head, chain, lag)
 		} else {
 			s.queueCube(head, chain)
 		}

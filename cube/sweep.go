@@ -21,16 +21,18 @@ const lowest = -math.MaxFloat32
 
 // sweep is the cube being swept.
 type sweep struct {
-	rule   int32
-	parts  []lm.Fragment
-	lhs    grammar.Label
-	along  int32   // the chain that the fillers advance along
-	chosen []int32 // the current filler of each gap
+	rule      int32
+	parts     []lm.Fragment
+	lhs       grammar.Label
+	along     int32   // the chain that the fillers advance along
+	chosen    []int32 // the current filler of each gap
+	itemSlack float32
 }
 
-func (s *Search) sweepCube(head, chain int32) {
+func (s *Search) sweepCube(head, chain int32, lag float32) {
 	s.along, s.chosen = chain, append(s.chosen[:0], s.corner...)
-	slack := s.ruleSlack
+	s.itemSlack = s.slack - lagShare*lag
+	slack := s.ruleSlack - lagShare*lag
 	if len(s.corner) == 0 {
 		slack = 0 // a rule without gaps gains nothing
 	}
@@ -84,13 +86,14 @@ func (s *Search) sweepGap(at int, prefix lm.Fragment, base float32) float32 {
 		}
 		best, gain = max(best, total), max(gain-itemFade, total-filler.score)
 		id = filler.next[s.along&1]
-		if filler = &s.items[id]; id == 0 || filler.score+gain+s.slack < s.floor {
+		if filler = &s.items[id]; id == 0 || filler.score+gain+s.itemSlack < s.floor {
 			return best
 		}
 	}
 }
 
-// finish adds the labels' share to a candidate's score, and admits it if it reaches the floor.
+// finish adds the labels' share to a candidate's score, and admits it if it
+// reaches the floor. It returns what the candidate is worth to the loops.
 func (s *Search) finish(fragment lm.Fragment, total float32) float32 {
 	label := s.lhs
 	if s.labeled {
@@ -101,8 +104,13 @@ func (s *Search) finish(fragment lm.Fragment, total float32) float32 {
 	}
 	s.floor = max(s.floor, total-s.beam)
 	place := s.placeOf(fragment, label)
-	if *place != 0 && s.options.Alternatives <= 1 && s.candidates[s.winners[*place-1]].score >= total {
-		return total
+	worth := total
+	if *place != 0 {
+		if loss := s.candidates[s.winners[*place-1]].score - total; loss >= 0 {
+			if worth -= lossShare * loss; s.options.Alternatives <= 1 {
+				return worth
+			}
+		}
 	}
 	at := len(s.fillers)
 	for _, filler := range s.chosen {
@@ -112,7 +120,7 @@ func (s *Search) finish(fragment lm.Fragment, total float32) float32 {
 	if len(s.winners) > s.crowded {
 		s.raiseFloor()
 	}
-	return total
+	return worth
 }
 
 // raiseFloor keeps a crowded cell to its limit.
