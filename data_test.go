@@ -12,6 +12,7 @@ import (
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/cube"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/importer"
 	"github.com/stele-mt/stele/internal/synthetic"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/textio"
@@ -52,25 +53,10 @@ func TestCdecForestHasAllItsDerivations(t *testing.T) {
 
 func TestScoresReachJoshuas(t *testing.T) {
 	data, dir := testdir.Data(t, "joshua-bn-en"), t.TempDir()
-	sources := compile.Sources{LMs: []string{filepath.Join(data, "lm.gz")}, Weights: model.Weights{}, Tables: []compile.Table{
-		{Path: filepath.Join(data, "grammar.gz"), Table: grammar.Table{Dialect: grammar.Joshua}, MaxSpan: 12},
-		{Path: filepath.Join(data, "glue-grammar"), Table: grammar.Table{Dialect: grammar.Joshua, Name: "tm_glue"}},
-	}}
-	for _, line := range readLines(t, data, "joshua.config") {
-		if fields := strings.Fields(strings.Replace(line, "lm_0", "LanguageModel", 1)); len(fields) == 2 && !strings.ContainsAny(line, "=#") {
-			weight, err := strconv.ParseFloat(fields[1], 64)
-			must(t, err)
-			sources.Weights[fields[0]] = weight
-		}
-	}
-	config := model.NewConfig()
-	config.WordPenalty.Markers, config.Copy = true, model.Copy{Feature: "OOVPenalty", Value: -100, Label: "X", Always: true}
-	must(t, compile.Model(t.Context(), sources, config, dir, compile.Options{}))
-	m, joshua := open(t, dir), bestScores(t, data)
-	input := readLines(t, data, "input.bn")
-	for i := range input {
-		input[i] = strings.NewReplacer("[", "-lsb-", "]", "-rsb-", "|", "-pipe-").Replace(input[i]) // as Joshua reads it
-	}
+	system, err := importer.Read(filepath.Join(data, "joshua.config"), "")
+	must(t, err)
+	must(t, system.Compile(t.Context(), dir, compile.Options{}))
+	m, joshua, input := open(t, dir), bestScores(t, data), readLines(t, data, "input.bn")
 	for _, search := range []stele.Search{stele.Cube, stele.Guided} {
 		results, err := m.TranslateAll(t.Context(), input, stele.Options{Search: search, PopLimit: 1000, TableLimit: stele.Unlimited}, 0)
 		must(t, err)

@@ -36,7 +36,13 @@ type Glossary struct {
 	terms []Term
 
 	mutex     sync.Mutex
-	tokenized map[model.Text]*input.Terms
+	tokenized map[spelling]*input.Terms
+}
+
+// spelling is all that decides how a model turns text into tokens.
+type spelling struct {
+	model.Text
+	escapes string
 }
 
 // NewGlossary returns a glossary of the given terms.
@@ -111,14 +117,14 @@ func (g *Glossary) add(term Term, counts map[string]int) error {
 func (g *Glossary) termsFor(m *Model) *input.Terms {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	text := m.scorer.Config.Text
+	text := spelling{m.scorer.Config.Text, fmt.Sprint(m.scorer.Config.Input.Escapes)}
 	if g.tokenized[text] == nil {
 		terms := new(input.Terms)
 		for _, term := range g.terms {
-			terms.Add(textio.Fields(term.Source), input.Translation{Words: textio.Fields(term.Target), Text: term.Target})
+			terms.Add(m.split(term.Source), input.Translation{Words: m.split(term.Target), Text: term.Target})
 		}
 		if g.tokenized == nil {
-			g.tokenized = map[model.Text]*input.Terms{}
+			g.tokenized = map[spelling]*input.Terms{}
 		}
 		g.tokenized[text] = terms
 	}

@@ -59,11 +59,11 @@ func (m *Model) read(ctx context.Context, line string, p *plan) (s source, err e
 		return s, errors.New("the segment names a grammar file, and reading those is not turned on")
 	case p.Input.Lattices:
 		scores := input.LatticeScores{Name: m.scorer.Config.Input.LatticeName, AsWritten: m.scorer.Config.Input.LatticeAsWritten, Weight: m.scorer.WeightOf}
-		s.words, s.extras, err = input.ParseLattice(s.text, scores)
+		s.words, s.extras, err = input.ParseLattice(m.scorer.Config.Input.Escape(s.text), scores)
 	case p.Input.Markup != "":
-		s.words, s.extras, err = input.ParseMarkup(s.text, p.Input.Markup, textio.Fields, textio.Fields)
+		s.words, s.extras, err = input.ParseMarkup(s.text, p.Input.Markup, m.split, m.split)
 	default:
-		s.words = textio.AppendFields(make([]string, 0, strings.Count(s.text, " ")+1), s.text)
+		s.words = m.split(s.text)
 	}
 	if err == nil {
 		err = m.checkFactors(s.words)
@@ -86,6 +86,11 @@ func (m *Model) read(ctx context.Context, line string, p *plan) (s source, err e
 	}
 	s.extras.Grammar, err = input.ReadGrammar(ctx, segment.Grammars, &m.scorer.Labels)
 	return s, err
+}
+
+// split returns the words of text, as the model spells them.
+func (m *Model) split(text string) []string {
+	return textio.AppendFields(make([]string, 0, strings.Count(text, " ")+1), m.scorer.Config.Input.Escape(text))
 }
 
 // ErrFactors is the Failure of a line with a word that lacks the factors that the model reads.

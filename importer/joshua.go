@@ -38,6 +38,7 @@ func readJoshua(path string, lines []setting) (*System, error) {
 	r := joshuaReader{System: newSystem(model.Joshua), goal: grammar.GoalName, label: grammar.XName}
 	r.Config.Copy = model.Copy{Value: unknownWordValue, Always: true}
 	r.Config.WordPenalty.Markers, r.Config.Glue.Closed = true, true
+	r.Config.Input.Escapes = [][2]string{{"[", "-lsb-"}, {"]", "-rsb-"}, {"|", "-pipe-"}}
 	var weightFiles []string
 	for _, s := range lines {
 		key, value := s.keyValue()

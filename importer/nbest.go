@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/internal/textio"
@@ -70,11 +71,26 @@ func (f *NBestFormat) appendFeatures(out []byte, features stele.Features) []byte
 		for _, name := range group.Features {
 			out = f.appendValue(out, name, take(name))
 		}
+		sparse = slices.DeleteFunc(sparse, func(feature stele.Feature) bool {
+			owned := f.decoder == model.Moses && strings.HasPrefix(feature.Name, group.Name+"_") && !f.isListed(feature.Name)
+			if owned {
+				out = f.appendSparse(out, feature)
+			}
+			return owned
+		})
 	}
 	for _, feature := range sparse {
-		out = f.appendValue(append(append(append(out, ' '), feature.Name...), '='), feature.Name, feature.Value)
+		out = f.appendSparse(out, feature)
 	}
 	return out
+}
+
+func (f *NBestFormat) isListed(name string) bool {
+	return slices.ContainsFunc(f.config.Origin.Listed, func(g model.FeatureGroup) bool { return slices.Contains(g.Features, name) })
+}
+
+func (f *NBestFormat) appendSparse(out []byte, feature stele.Feature) []byte {
+	return f.appendValue(append(append(append(out, ' '), feature.Name...), '='), feature.Name, feature.Value)
 }
 
 func (f *NBestFormat) appendValue(out []byte, name string, value float64) []byte {

@@ -79,7 +79,7 @@ func TestListsAreThoseOfTheOtherDecoders(t *testing.T) {
 				m := imported(t, command[1])
 				format, err := importer.NewNBestFormat(model.Cdec, m.Scorer().System)
 				must(t, err)
-				options := stele.Options{Input: stele.Input{GrammarFiles: true, Lattices: command[2] == "skipping.input"}}
+				options := stele.Options{Input: stele.Input{GrammarFiles: true, Lattices: command[2] == "costs.input"}}
 				compareLists(t, listAll(t, m, command[2], options, format.Append), string(c.Data), false)
 				return
 			}

@@ -50,6 +50,8 @@ type Input struct {
 	// WordFeature adds WordValue for each source word.
 	WordFeature string  `toml:"word_feature,omitempty"`
 	WordValue   float64 `toml:"word_value,omitempty"`
+	// Escapes pairs characters with how the model's words spell them. The output has the characters again.
+	Escapes [][2]string `toml:"escapes,omitempty"`
 	// PunctuationWalls keeps a phrase-based search from reordering across punctuation.
 	PunctuationWalls bool `toml:"punctuation_walls,omitempty"`
 }
@@ -60,6 +62,22 @@ func (i *Input) LatticeName(k int) string {
 		return InputProbability
 	}
 	return fmt.Sprint(i.LatticeFeature, "_", k)
+}
+
+// Escape returns text as the model spells it.
+func (i *Input) Escape(text string) string {
+	for _, pair := range i.Escapes {
+		text = strings.ReplaceAll(text, pair[0], pair[1])
+	}
+	return text
+}
+
+// Unescape undoes Escape.
+func (i *Input) Unescape(text string) string {
+	for _, pair := range i.Escapes {
+		text = strings.ReplaceAll(text, pair[1], pair[0])
+	}
+	return text
 }
 
 // IsLatticeName reports whether LatticeName numbers a feature with this name.
@@ -112,6 +130,9 @@ func (c *Config) ConventionFeatures() []string {
 func (c *Config) validateConventions() error {
 	if slices.ContainsFunc(c.Grammars, func(g Grammar) bool { return g.MaxGoalSpan < 0 || g.TableLimit != nil && *g.TableLimit < 0 }) {
 		return errors.New("a grammar's max_goal_span or table_limit is negative")
+	}
+	if slices.ContainsFunc(c.Input.Escapes, func(pair [2]string) bool { return pair[0] == "" || pair[1] == "" }) {
+		return errors.New("an escape has an empty side")
 	}
 	if c.Origin != nil {
 		return c.Origin.Decoder.Validate()
