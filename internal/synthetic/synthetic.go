@@ -75,7 +75,7 @@ func Write(ctx context.Context, dir string, size Size) (Files, error) {
 		write func(*bufio.Writer)
 	}{
 		{files.Input, func(w *bufio.Writer) { writeText(w, "f", inputs) }},
-		{files.Text, func(w *bufio.Writer) { writeText(w, "e", g.targetText(size.Inputs)) }},
+		{files.Text, func(w *bufio.Writer) { writeText(w, "e", g.targetText(size.Corpus/4)) }},
 		{files.Weights, func(w *bufio.Writer) { w.Write(weights.Text()) }},
 		{files.Rules, func(w *bufio.Writer) { g.writeRules(w, inputs) }},
 	} {

@@ -1,0 +1,33 @@
+package bench
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/model"
+)
+
+func (s *subject) benchmarkCompiler(b *testing.B) {
+	b.Run("Rules", func(b *testing.B) {
+		b.SetBytes(size(b, s.Rules))
+		dir := b.TempDir()
+		for b.Loop() {
+			draft, err := model.Begin(dir)
+			check.OK(b, err)
+			file, err := compile.AddTable(b.Context(), draft, s.Table(), compile.Options{Threads: 1})
+			check.OK(b, err)
+			b.ReportMetric(float64(size(b, filepath.Join(dir, file)))/1e6, "MB-compiled")
+			draft.Discard()
+		}
+	})
+	b.Run("Rank", func(b *testing.B) {
+		rules := s.open(b).Scorer().Grammars[0].Rules
+		for b.Loop() {
+			check.OK(b, compile.Reweigh(b.Context(), s.dir, nil, 1))
+		}
+		each(b, int(rules), "rule")
+		b.ReportMetric(float64(rules), "rules")
+	})
+}

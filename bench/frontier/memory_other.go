@@ -1,0 +1,10 @@
+//go:build !linux
+
+package main
+
+import "os"
+
+func forgetOwnPeak() {}
+
+// peakBytes returns 0, for unknown.
+func peakBytes(*os.ProcessState) int64 { return 0 }
