@@ -56,7 +56,7 @@ func newLines(r io.Reader, name string) *Lines {
 	scanner := bufio.NewScanner(r)
 	scanner.Buffer(make([]byte, 1<<16), MaxLine)
 	// A long line arrives in many reads; searching all of it after each would take quadratic time.
-	searched := 0
+	searched, first := 0, true
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		if searched > 0 && !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
 			searched = len(data)
@@ -65,6 +65,10 @@ func newLines(r io.Reader, name string) *Lines {
 		advance, line, err := bufio.ScanLines(data, atEOF)
 		if searched = 0; advance == 0 {
 			searched = len(data)
+		} else if first {
+			if first = false; data[advance-1] != '\n' && bytes.IndexByte(bytes.TrimSpace(line), '\r') >= 0 {
+				return 0, nil, errors.New("the lines end in CR alone; save the file with LF or CRLF")
+			}
 		}
 		return advance, line, err
 	})

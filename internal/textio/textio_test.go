@@ -59,6 +59,8 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 		_, err := ReadLines(testdir.Write(t, "text", content))
 		check.Fails(t, err, "text:2: ", cause)
 	}
+	_, err := ReadLines(testdir.Write(t, "text", "a\rb\r"))
+	check.Fails(t, err, "text:1: ", "CR alone")
 }
 
 func TestWrittenFilesReadBackUnlessTruncated(t *testing.T) {
