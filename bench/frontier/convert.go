@@ -47,7 +47,7 @@ func (c *converter) checkSupported(arpas []string) error {
 		return fmt.Errorf("the other decoders need --arpa for each of the model's %d language models", len(c.LMs))
 	case config.System != model.Hiero || config.Factors != nil || c.Labeled || c.UnaryDepth > 0:
 		return errors.New("only Stele can run this model: the others are compared on plain Hiero, without labels, factors or unary rules")
-	case len(config.RuleCounts) > 0 || config.Copy.Never || config.Copy.Drop || config.Copy.Suffix != "" || len(config.Copy.LengthFeatures) > 0:
+	case len(config.RuleCounts) > 0 || config.Copy.Never || !config.Copy.IsPlain():
 		return errors.New("only Stele can run this model: its rule counts or its copy rule have no equal in all decoders")
 	}
 	for i, g := range config.Grammars {

@@ -46,9 +46,13 @@ func drawPlot(path string, curves []curve) error {
 		return errors.New("there is no 1-best run to plot")
 	}
 	p := plot.New()
-	p.X.Label.Text, p.Y.Label.Text = "CPU milliseconds per sentence", "Search error: mean gap to the best score"
+	// The title names the vertical axis: gonum leaves a wide blank above a labelled logarithmic one.
+	p.Title.Text, p.X.Label.Text = "Search error (mean gap to the best score) against time", "CPU milliseconds per sentence"
+	p.Title.TextStyle.Font.Variant, p.Title.Padding = "Sans", 8
 	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 230}, color.Gray{Y: 230}
+	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 215}, color.Gray{Y: 215}
+	legend := &p.Legend
+	legend.Top, legend.TextStyle.Font.Variant, legend.Padding, legend.XOffs, legend.YOffs = true, "Sans", 3, -8, -30
 	p.Add(grid)
 	for _, c := range curves {
 		var points plotter.XYs
@@ -62,14 +66,13 @@ func drawPlot(path string, curves []curve) error {
 		marks.Color, marks.Shape = styleOf(c.decoder)
 		line.Color, line.Width, marks.Radius = marks.Color, 1.5, 3
 		p.Add(line, marks)
-		p.Legend.Add(string(c.decoder), line, marks)
+		legend.Add(string(c.decoder), line, marks)
 	}
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		const margin = 1.5
 		axis.Scale, axis.Tick.Marker, axis.Min, axis.Max = plot.LogScale{}, plot.TickerFunc(logTicks), axis.Min/margin, axis.Max*margin
 		axis.Label.TextStyle.Font.Variant, axis.Tick.Label.Font.Variant = "Sans", "Sans"
 	}
-	p.X.Max *= math.Pow(p.X.Max/p.X.Min, 0.25) // room for the legend
-	p.Legend.Top, p.Legend.TextStyle.Font.Variant = true, "Sans"
+	p.X.Max *= math.Pow(p.X.Max/p.X.Min, 0.3) // room for the legend
 	return p.Save(20*vg.Centimeter, 12*vg.Centimeter, path)
 }

@@ -27,7 +27,7 @@ const MaxSpan = 15
 type Size struct {
 	Words  int // in each language
 	Corpus int // sentences behind the 4-gram language model
-	Inputs int // sentences to translate, with some 6,000 rules each
+	Inputs int // sentences to translate, with some 4,000 rules each
 }
 
 // Files are the text files of a model, its input, and target-language text that its LM has not seen.
@@ -69,7 +69,7 @@ func Write(ctx context.Context, dir string, size Size) (Files, error) {
 		inputs[i] = g.sentence()
 	}
 	weights := model.Weights{"Direct": -0.5, "Inverse": -0.4, "Lexical": -0.2, "Count": 0.15, "Singleton": -0.4,
-		"PassThrough": -0.3, "Glue": 0.25, "WordPenalty": -2, "LanguageModel": 0.5}
+		"PassThrough": -0.3, "Glue": 0.25, "WordPenalty": -0.4, "LanguageModel": 0.5}
 	for _, file := range []struct {
 		path  string
 		write func(*bufio.Writer)
@@ -200,7 +200,7 @@ func (g *generator) writeSide(w *bufio.Writer, source []int32, count float64) {
 	for rank := range min(int(count)+1, maxTargets) {
 		target, cost := g.translate(source, min(0.5*float64(rank), 3))
 		fmt.Fprintf(w, "[X] |||%s |||%s ||| Direct=%.3f Inverse=%.3f Lexical=%.3f Count=%.3f",
-			side, spell("e", target), 1.5*math.Log10(float64(rank+2)), cost+g.Float64(), cost+g.Float64(), math.Log10(2+count/float64(rank+1)))
+			side, spell("e", target), 1.5*math.Log10(float64(rank+2)), 2*cost+g.Float64(), 3*cost+g.Float64(), math.Log10(2+count/float64(rank+1)))
 		if count < 2*float64(rank+1) {
 			w.WriteString(" Singleton=1")
 		}
