@@ -12,43 +12,37 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/importer"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // enterSystems makes the current folder one that holds the test systems.
 func enterSystems(t testing.TB) {
 	archive, err := txtar.ParseFile("testdata/systems.txtar")
-	must(t, err)
+	check.OK(t, err)
 	t.Chdir(t.TempDir())
-	must(t, txtar.Write(archive, "."))
+	check.OK(t, txtar.Write(archive, "."))
 }
 
 func imported(t *testing.T, config string) *stele.Model {
 	system, err := importer.Read(config, "")
-	must(t, err)
+	check.OK(t, err)
 	dir := t.TempDir()
-	must(t, system.Compile(t.Context(), dir, compile.Options{}))
+	check.OK(t, system.Compile(t.Context(), dir, compile.Options{}))
 	m, err := stele.Open(dir)
-	must(t, err)
-	t.Cleanup(func() { must(t, m.Close()) })
+	check.OK(t, err)
+	t.Cleanup(func() { check.OK(t, m.Close()) })
 	return m
 }
 
 // listAll returns the n-best lines of an exact search. A sentence with no parse has none, as in the other decoders.
 func listAll(t *testing.T, m *stele.Model, file string, options stele.Options, appendTo func([]byte, *stele.Result) []byte) string {
 	lines, err := textio.ReadLines(file)
-	must(t, err)
+	check.OK(t, err)
 	options.NBest, options.AllDerivations, options.PopLimit = 50, true, stele.Unlimited
 	results, err := m.TranslateAll(t.Context(), lines, options, 1)
-	must(t, err)
+	check.OK(t, err)
 	var out []byte
 	for _, r := range results {
 		if r.Failure == nil {
@@ -70,7 +64,7 @@ func sameWords(a, b []string) bool {
 
 func TestListsAreThoseOfTheOtherDecoders(t *testing.T) {
 	cases, err := txtar.ParseFile("testdata/nbest.txtar")
-	must(t, err)
+	check.OK(t, err)
 	enterSystems(t)
 	for _, c := range cases.Files {
 		t.Run(c.Name, func(t *testing.T) {
@@ -78,7 +72,7 @@ func TestListsAreThoseOfTheOtherDecoders(t *testing.T) {
 			if command[0] == "cdec" {
 				m := imported(t, command[1])
 				format, err := importer.NewNBestFormat(model.Cdec, m.Scorer().System)
-				must(t, err)
+				check.OK(t, err)
 				options := stele.Options{Input: stele.Input{GrammarFiles: true, Lattices: command[2] == "costs.input"}}
 				compareLists(t, listAll(t, m, command[2], options, format.Append), string(c.Data), false)
 				return
@@ -87,10 +81,10 @@ func TestListsAreThoseOfTheOtherDecoders(t *testing.T) {
 				command[i] = strings.ReplaceAll(argument, "_", " ")
 			}
 			run, err := importer.ParseMosesRun(command[1:])
-			must(t, err)
+			check.OK(t, err)
 			m, err := run.OpenCached(t.Context(), "cache", compile.Options{}, func(string) {})
-			must(t, err)
-			defer func() { must(t, m.Close()) }()
+			check.OK(t, err)
+			defer func() { check.OK(t, m.Close()) }()
 			compareLists(t, listAll(t, m, run.InputFile, run.Options, run.AppendNBest), string(c.Data), true)
 		})
 	}
@@ -134,9 +128,9 @@ func TestJoshuasConventions(t *testing.T) {
 	enterSystems(t)
 	m := imported(t, "joshua.config")
 	format, err := importer.NewNBestFormat(model.Joshua, m.Scorer().System)
-	must(t, err)
+	check.OK(t, err)
 	result, err := m.Translate(t.Context(), "le chat zorg", stele.Options{})
-	must(t, err)
+	check.OK(t, err)
 	const want = "0 ||| the cat zorg_OOV ||| tm_pt_0=-0.750 tm_pt_1=-1.000 tm_glue_0=3.000 lm_0=-4.720 WordPenalty=-2.171 " +
 		"OOVPenalty=-100.000 PhrasePenalty=2.000 rare=2.000 ||| -6.799\n"
 	if got := string(format.Append(nil, &result)); got != want {
@@ -153,21 +147,21 @@ func TestCacheFollowsContentButNotWeights(t *testing.T) {
 	compilations := 0
 	translate := func(flags ...string) string {
 		run, err := importer.ParseMosesRun(append([]string{"-f", "phrase.ini"}, flags...))
-		must(t, err)
+		check.OK(t, err)
 		m, err := run.OpenCached(t.Context(), "cache", compile.Options{}, func(string) { compilations++ })
-		must(t, err)
-		defer func() { must(t, m.Close()) }()
+		check.OK(t, err)
+		defer func() { check.OK(t, m.Close()) }()
 		result, err := m.Translate(t.Context(), "chat", run.Options)
-		must(t, err)
+		check.OK(t, err)
 		return result.Text()
 	}
 	if first, second := translate(), translate("-dl", "0", "-weight-overwrite", "TM= -9 0"); first != "cat" || second != "tomcat" || compilations != 1 {
 		t.Errorf("got %q and then %q, with %d compilations", first, second, compilations)
 	}
 	before, err := os.Stat("phrases")
-	must(t, err)
+	check.OK(t, err)
 	replaceIn(t, "phrases", "||| cat |||", "||| the |||")
-	must(t, os.Chtimes("phrases", before.ModTime(), before.ModTime()))
+	check.OK(t, os.Chtimes("phrases", before.ModTime(), before.ModTime()))
 	if got := translate(); got != "the" || compilations != 2 {
 		t.Errorf("after an edit that keeps size and time, got %q with %d compilations", got, compilations)
 	}
@@ -175,9 +169,9 @@ func TestCacheFollowsContentButNotWeights(t *testing.T) {
 
 func replaceIn(t *testing.T, path, old, replacement string) {
 	text, err := os.ReadFile(path)
-	must(t, err)
+	check.OK(t, err)
 	if !strings.Contains(string(text), old) {
 		t.Fatalf("%s lacks %q", path, old)
 	}
-	must(t, os.WriteFile(path, []byte(strings.Replace(string(text), old, replacement, 1)), 0o600))
+	check.OK(t, os.WriteFile(path, []byte(strings.Replace(string(text), old, replacement, 1)), 0o600))
 }

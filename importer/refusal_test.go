@@ -12,6 +12,7 @@ import (
 
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/importer"
+	"github.com/stele-mt/stele/internal/check"
 )
 
 func TestWhatWouldChangeAScoreIsRefusedByName(t *testing.T) {
@@ -60,9 +61,7 @@ func TestWhatWouldChangeAScoreIsRefusedByName(t *testing.T) {
 			if err == nil {
 				err = system.Compile(t.Context(), "model", compile.Options{})
 			}
-			if err == nil || !strings.Contains(err.Error(), c.want) {
-				t.Errorf("got %v", err)
-			}
+			check.Fails(t, err, c.want)
 		})
 	}
 }
@@ -75,11 +74,11 @@ func TestConfigurationsAsPeopleSaveThem(t *testing.T) {
 	enterSystems(t)
 	for _, config := range configurations() {
 		clean, err := importer.Read(config, "")
-		must(t, err)
+		check.OK(t, err)
 		text, err := os.ReadFile(config)
-		must(t, err)
+		check.OK(t, err)
 		saved := strings.ReplaceAll(strings.ReplaceAll(strings.TrimSpace(string(text)), " ", " \t"), "\n", " \r\n\r\n\t")
-		must(t, os.WriteFile(config, []byte("\ufeff"+saved), 0o600))
+		check.OK(t, os.WriteFile(config, []byte("\ufeff"+saved), 0o600))
 		if got, err := importer.Read(config, ""); err != nil || !reflect.DeepEqual(got, clean) {
 			t.Errorf("%s: got %+v, %v\nwant %+v", config, got, err, clean)
 		}
@@ -88,11 +87,11 @@ func TestConfigurationsAsPeopleSaveThem(t *testing.T) {
 
 func TestPathsStartAtTheConfigurationAndThenAtTheCurrentFolder(t *testing.T) {
 	enterSystems(t)
-	must(t, os.Mkdir("moved", 0o700))
-	must(t, os.Link("phrase.ini", "moved/moses.ini"))
-	must(t, os.Link("phrases", "moved/phrases.gz"))
+	check.OK(t, os.Mkdir("moved", 0o700))
+	check.OK(t, os.Link("phrase.ini", "moved/moses.ini"))
+	check.OK(t, os.Link("phrases", "moved/phrases.gz"))
 	system, err := importer.Read("moved/moses.ini", "")
-	must(t, err)
+	check.OK(t, err)
 	if table, lm := system.Sources.Tables[0].Path, system.Sources.LMs[0]; table != filepath.Join("moved", "phrases.gz") || lm != "lm.arpa" {
 		t.Errorf("got %s and %s", table, lm)
 	}
@@ -100,9 +99,9 @@ func TestPathsStartAtTheConfigurationAndThenAtTheCurrentFolder(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	archive, err := txtar.ParseFile("testdata/systems.txtar")
-	must(f, err)
+	check.OK(f, err)
 	dir := f.TempDir()
-	must(f, txtar.Write(archive, dir))
+	check.OK(f, txtar.Write(archive, dir))
 	for _, file := range archive.Files {
 		if slices.Contains(configurations(), file.Name) {
 			f.Add(string(file.Data))
@@ -113,7 +112,7 @@ func FuzzRead(f *testing.F) {
 			t.Skip("it might name a file outside the test's folder")
 		}
 		path := filepath.Join(dir, "fuzzed")
-		must(t, os.WriteFile(path, []byte(text), 0o600))
+		check.OK(t, os.WriteFile(path, []byte(text), 0o600))
 		if system, err := importer.Read(path, ""); err == nil && len(system.Sources.Tables) == 0 {
 			t.Error("a system with no table is accepted")
 		}

@@ -71,7 +71,7 @@ func (l *limits) allow(c Coverage, start, end int) bool {
 		}
 		leavesUnfinished := end > zone.End && open < start
 		// No jump could lead back from the end of this zone to the first gap.
-		strands := l.reach != model.AnyDistortion && firstGap < start && zone.End-firstGap > l.reach
+		strands := l.reach != model.AnyDistortion && firstGap < min(start, zone.Start) && zone.End-firstGap > l.reach
 		if leavesUnfinished || strands {
 			return false
 		}
