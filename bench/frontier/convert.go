@@ -45,8 +45,8 @@ func (c *converter) checkSupported(arpas []string) error {
 	switch {
 	case len(arpas) != len(c.LMs):
 		return fmt.Errorf("the other decoders need --arpa for each of the model's %d language models", len(c.LMs))
-	case config.System != model.Hiero || config.Factors != nil || c.Labeled || c.UnaryDepth > 0:
-		return errors.New("only Stele can run this model: the others are compared on plain Hiero, without labels, factors or unary rules")
+	case config.System == model.Chunk || config.Factors != nil || c.Labeled || c.UnaryDepth > 0:
+		return errors.New("only Stele can run this model: the others are compared on phrases or plain Hiero, without chunks, labels, factors or unary rules")
 	case len(config.RuleCounts) > 0 || config.Copy.Never || !config.Copy.IsPlain():
 		return errors.New("only Stele can run this model: its rule counts or its copy rule have no equal in all decoders")
 	}
@@ -90,7 +90,7 @@ func (c *converter) convert(ctx context.Context, h *harness) (string, error) {
 			return "", fmt.Errorf("%s: %w\n%s", build, err, output)
 		}
 	}
-	if err := c.writeTables(exported, dir); err != nil {
+	if err := errors.Join(c.writeTables(exported, dir), c.writeReorderings(ctx, dir)); err != nil {
 		return "", err
 	}
 	return dir, c.writeConfigurations(dir)
@@ -122,6 +122,9 @@ func (c *converter) hash(rules string) (uint64, error) {
 	defer lines.Close()
 	config := &c.Config
 	hash := xxhash.Sum64(fmt.Append(c.Weights.Text(), c.input, config.LMs, config.WordPenalty, config.Glue, config.Grammars[0].MaxSpan))
+	if p := config.Phrases; p != nil { // the grammars' names stand for their reordering values
+		hash += xxhash.Sum64(fmt.Append(nil, *p, config.Files()))
+	}
 	for lines.Next() {
 		hash += xxhash.Sum64(lines.Bytes())
 	}
@@ -131,7 +134,7 @@ func (c *converter) hash(rules string) (uint64, error) {
 func (c *converter) writeTables(exported, dir string) error {
 	for _, g := range c.Grammars {
 		for id := range int32(len(g.Ranges)) {
-			if name := g.Features.Name(id); len(c.columns) < maxColumns && !slices.Contains(c.columns, name) {
+			if name := g.Features.Name(id); len(c.columns) < maxColumns && !slices.Contains(c.columns, name) && !slices.Contains(c.Config.Phrases.Columns(), name) {
 				c.columns = append(c.columns, name)
 			}
 		}
@@ -144,7 +147,11 @@ func (c *converter) writeTables(exported, dir string) error {
 	if err != nil {
 		return err
 	}
-	return c.writeTable(exported, filepath.Join(dir, "moses.rules"), grammar.Moses, func(f *grammar.Feature) { f.Value /= float32(c.scales[f.ID]) })
+	dialect := grammar.Moses
+	if c.Config.Phrases != nil {
+		dialect = grammar.MosesPhrase
+	}
+	return c.writeTable(exported, filepath.Join(dir, "moses.rules"), dialect, func(f *grammar.Feature) { f.Value /= float32(c.scales[f.ID]) })
 }
 
 func columnName(column int) string { return fmt.Sprint("Column", column) }
@@ -209,11 +216,14 @@ func (c *converter) wordScore() float64 {
 	return c.Weights[c.Config.WordPenalty.Feature] * c.Config.WordPenalty.Value
 }
 
-// offsets returns what to add to the others' scores. Moses glues the first piece
-// too, and counts <s> and </s> as words; cdec does neither.
+// offsets returns what to add to the others' scores. Moses's chart decoder glues the
+// first piece too, and counts <s> and </s> as words; cdec does neither.
 func (c *converter) offsets() (moses, cdec float64) {
 	if c.Config.WordPenalty.Markers {
 		cdec = 2 * c.wordScore()
+	}
+	if c.Config.Phrases != nil {
+		return cdec, cdec
 	}
 	return cdec - 2*c.wordScore() - c.Weights[c.Config.Glue.Feature], cdec
 }
@@ -228,7 +238,7 @@ func (c *converter) writeConfigurations(dir string) error {
 	cdec := []string{"formalism=scfg", "grammar=cdec.rules", "weights=cdec.weights", fmt.Sprint("scfg_max_span_limit=", span), "feature_function=WordPenalty"}
 	cdecWeights := model.Weights{"Glue": glue, "WordPenalty": -c.wordScore() * math.Ln10}
 	features := []string{"UnknownWordPenalty", "WordPenalty"}
-	weights := []string{"UnknownWordPenalty0= 1", fmt.Sprint("WordPenalty0= ", -c.wordScore()), fmt.Sprint("TM1= ", glue)}
+	weights := []string{"UnknownWordPenalty0= 1", fmt.Sprint("WordPenalty0= ", -c.wordScore())}
 	for i, entry := range c.Config.LMs {
 		name, weight := fmt.Sprint("LM", i), c.Weights[entry.Feature]
 		cdec, cdecWeights[name] = append(cdec, fmt.Sprintf("feature_function=KLanguageModel -n %s %s", name, kenLMFile(i))), weight
@@ -243,9 +253,12 @@ func (c *converter) writeConfigurations(dir string) error {
 		}
 		cdecWeights[columnName(column)], tableWeights = weight, fmt.Sprint(tableWeights, " ", weight*scale)
 	}
-	features = append(features,
-		fmt.Sprintf("%s name=TM0 num-features=%d path=moses.rules table-limit=%d", table, len(c.scales), unlimited),
-		table+" name=TM1 num-features=1 path=moses.glue")
+	features = append(features, fmt.Sprintf("%s name=TM0 num-features=%d path=moses.rules table-limit=%d", table, len(c.scales), unlimited))
+	settings := []string{"[mapping]", "0 T 0", "1 T 1", "[non-terminals]", "X", "[search-algorithm]", "3", "[max-chart-span]", fmt.Sprint(span), fmt.Sprint(anySpan)}
+	ownFeatures, ownWeights := []string{table + " name=TM1 num-features=1 path=moses.glue"}, []string{fmt.Sprint("TM1= ", glue)}
+	if c.Config.Phrases != nil {
+		settings, ownFeatures, ownWeights = c.phraseSections()
+	}
 	var input []string
 	for _, words := range c.input {
 		input = append(input, strings.Join(words, " "))
@@ -262,7 +275,6 @@ func (c *converter) writeConfigurations(dir string) error {
 		return err
 	}
 	return writeLines(filepath.Join(dir, mosesINI), slices.Concat(
-		[]string{"[input-factors]", "0", "[mapping]", "0 T 0", "1 T 1", "[non-terminals]", "X", "[search-algorithm]", "3"},
-		[]string{"[max-chart-span]", fmt.Sprint(span), fmt.Sprint(anySpan), "[feature]"}, features,
-		[]string{"[weight]", tableWeights}, weights)...)
+		[]string{"[input-factors]", "0"}, settings, []string{"[feature]"}, features, ownFeatures,
+		[]string{"[weight]", tableWeights}, weights, ownWeights)...)
 }

@@ -67,14 +67,20 @@ func TestFiguresOfARun(t *testing.T) {
 	}
 }
 
+func buildStele(t *testing.T) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "stele.exe")
+	if output, err := exec.Command("go", "build", "-o", path, "../../cmd/stele").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return path
+}
+
 // With next to no pruning, every decoder on the PATH must find the same best scores, under
 // a model that has all that the conversion must take care of.
 func TestAllDecodersSearchTheSameModel(t *testing.T) {
 	dir := t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
-	if output, err := exec.Command("go", "build", "-o", in("stele.exe"), "../../cmd/stele").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
 	files, err := synthetic.Write(t.Context(), dir, synthetic.Size{Words: 3000, Corpus: 300, Inputs: 5})
 	check.OK(t, err)
 	weights, err := model.ReadWeights(files.Weights)
@@ -92,7 +98,7 @@ func TestAllDecodersSearchTheSameModel(t *testing.T) {
 	}
 	check.OK(t, writeLines(files.Input, lines...))
 
-	args := []string{"--stele", in("stele.exe"), "--model", in("model"), "--input", files.Input, "--reference", files.Input, "--work", in("work"),
+	args := []string{"--stele", buildStele(t), "--model", in("model"), "--input", files.Input, "--reference", files.Input, "--work", in("work"),
 		"--arpa", files.ARPA, "--arpa", files.ARPA, "--nbest", "1,5", "--reuse"}
 	decoders := 0
 	for _, d := range []decoder{"stele", "stele-cube", "moses", "moses2", "cdec"} { // incremental search takes only one LM

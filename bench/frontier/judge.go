@@ -13,8 +13,17 @@ import (
 
 // judge turns runs into figures that can be compared.
 type judge struct {
-	best []float64    // by sentence; nil if none were given
-	bleu *eval.Scorer // nil without references
+	best    []float64    // by sentence; nil if none were given
+	bleu    *eval.Scorer // nil without references
+	phrases bool         // the model is phrase-based
+}
+
+// rounding is the decoder's, but that Moses2 prints a phrase-based score as Moses does.
+func (j *judge) rounding(d decoder, score float64) float64 {
+	if j.phrases && d.isMoses() {
+		d = "moses"
+	}
+	return d.rounding(score)
 }
 
 // row is the figures of one run. Those that are unknown are NaN.
@@ -36,7 +45,7 @@ func readAligned(path string, sentences int) ([]string, error) {
 }
 
 func (h *harness) newJudge(t *task) (*judge, error) {
-	j := &judge{}
+	j := &judge{phrases: t.phrases}
 	if h.best != "" {
 		lines, err := readAligned(h.best, t.sentences)
 		if err != nil {
@@ -87,7 +96,7 @@ func (j *judge) rows(ctx context.Context, runs []*run) ([]row, error) {
 		}
 		for i, l := range r.Lists {
 			if depths[r.NBest][i] = min(depths[r.NBest][i], len(l.Scores)); j.best == nil {
-				best[i] = max(best[i], l.Scores[0]-r.Decoder.rounding(l.Scores[0]))
+				best[i] = max(best[i], l.Scores[0]-j.rounding(r.Decoder, l.Scores[0]))
 			}
 		}
 	}
@@ -98,7 +107,7 @@ func (j *judge) rows(ctx context.Context, runs []*run) ([]row, error) {
 		for i, l := range r.Lists {
 			const givenRounding = 1e-4 // of scores that are given to four decimals
 			gap := best[i] - l.Scores[0]
-			if math.Abs(gap) <= 2*r.Decoder.rounding(best[i])+givenRounding {
+			if math.Abs(gap) <= 2*j.rounding(r.Decoder, best[i])+givenRounding {
 				row.atBest, gap = row.atBest+1, 0
 			}
 			row.gap += gap / n

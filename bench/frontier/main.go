@@ -112,6 +112,9 @@ func (h *harness) run(ctx context.Context, args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if t.phrases && slices.ContainsFunc(runs, func(r *run) bool { return r.Decoder == "cdec" || r.Decoder == "moses-incremental" }) {
+		return errors.New("cdec and moses-incremental do not run phrase-based models")
+	}
 	judge, err := h.newJudge(t)
 	if err != nil {
 		return err

@@ -23,6 +23,7 @@ const (
 type task struct {
 	sentences int
 	raw       bool // the model takes and gives raw text
+	phrases   bool // it is phrase-based
 	// peerDir is where the other decoders run, beside their converted model.
 	peerDir string
 	// These are added to the scores that the other decoders print, to give Stele's.
@@ -64,7 +65,7 @@ func (h *harness) prepare(ctx context.Context, withPeers bool) (_ *task, err err
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, m.Close()) }()
-	t := &task{sentences: len(lines), raw: m.Scorer().Config.Text.Source != ""}
+	t := &task{sentences: len(lines), raw: m.Scorer().Config.Text.Source != "", phrases: m.Scorer().Config.Phrases != nil}
 	if err := writeInputs(h.steleDir(), lines); err != nil || !withPeers {
 		return t, err
 	}
