@@ -3,6 +3,7 @@ package stele
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -114,19 +115,24 @@ func (g *Glossary) add(term Term, counts map[string]int) error {
 }
 
 // termsFor returns the terms in a model's tokens.
-func (g *Glossary) termsFor(m *Model) *input.Terms {
+func (g *Glossary) termsFor(t *text) *input.Terms {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	text := spelling{m.scorer.Config.Text, fmt.Sprint(m.scorer.Config.Input.Escapes)}
-	if g.tokenized[text] == nil {
+	key := spelling{t.files, fmt.Sprint(t.input.Escapes)}
+	if g.tokenized[key] == nil {
 		terms := new(input.Terms)
 		for _, term := range g.terms {
-			terms.Add(m.split(term.Source), input.Translation{Words: m.split(term.Target), Text: term.Target})
+			source, translation := t.sourcePhrase(term.Source), input.Translation{Words: t.targetPhrase(term.Target), Text: term.Target}
+			terms.Add(source, translation)
+			// At the start of a sentence, the term is truecased with it.
+			if initial := t.encode(t.source, term.Source); !slices.Equal(initial, source) {
+				terms.Add(initial, translation)
+			}
 		}
 		if g.tokenized == nil {
 			g.tokenized = map[spelling]*input.Terms{}
 		}
-		g.tokenized[text] = terms
+		g.tokenized[key] = terms
 	}
-	return g.tokenized[text]
+	return g.tokenized[key]
 }

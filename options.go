@@ -47,6 +47,8 @@ type Options struct {
 	// Links and Tree fill those fields of each Hypothesis.
 	Links, Tree bool
 
+	// Tokenized bypasses a model's tokeniser and escapes: tokens go in, and Text is Tokens.
+	Tokenized bool
 	// Glossary, unless nil, holds terms that the output must use.
 	Glossary *Glossary
 	// Input says what a line may hold besides words.
@@ -72,6 +74,7 @@ type Options struct {
 // plan is Options with the defaults filled in.
 type plan struct {
 	Options
+	text     text
 	settings score.Settings
 	search   cube.Options
 }
@@ -100,8 +103,12 @@ func (m *Model) plan(o Options) (plan, error) {
 	if o.Search == Cube {
 		popLimit = DefaultCubePopLimit
 	}
+	var t text
+	if !o.Tokenized {
+		t = m.text
+	}
 	return plan{
-		Options: o,
+		Options: o, text: t,
 		settings: score.Settings{
 			Match: o.Match, TableLimit: max(cmp.Or(o.TableLimit, defaults.TableLimit), 0), ExploreLabelings: o.ExploreLabelings,
 		},

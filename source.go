@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/stele-mt/stele/input"
-	"github.com/stele-mt/stele/internal/textio"
 )
 
 // Input says what a line may hold besides words. With the zero value, all of it is words.
@@ -40,6 +38,7 @@ func (m *Model) checkInput(o *Options) error {
 // source is a line as the model takes it.
 type source struct {
 	text    string // without its segment's tags
+	plain   string // without any tags, where its case matters
 	segment string
 	words   []string
 	extras  *input.Extras
@@ -59,11 +58,11 @@ func (m *Model) read(ctx context.Context, line string, p *plan) (s source, err e
 		return s, errors.New("the segment names a grammar file, and reading those is not turned on")
 	case p.Input.Lattices:
 		scores := input.LatticeScores{Name: m.scorer.Config.Input.LatticeName, AsWritten: m.scorer.Config.Input.LatticeAsWritten, Weight: m.scorer.WeightOf}
-		s.words, s.extras, err = input.ParseLattice(m.scorer.Config.Input.Escape(s.text), scores)
+		s.words, s.extras, err = input.ParseLattice(p.text.input.Escape(s.text), scores)
 	case p.Input.Markup != "":
-		s.words, s.extras, err = input.ParseMarkup(s.text, p.Input.Markup, m.split, m.split)
+		s.words, s.plain, s.extras, err = p.text.parseMarkup(s.text, p.Input.Markup)
 	default:
-		s.words = m.split(s.text)
+		s.words, s.plain = p.text.encode(p.text.source, s.text), s.text
 	}
 	if err == nil {
 		err = m.checkFactors(s.words)
@@ -79,18 +78,13 @@ func (m *Model) read(ctx context.Context, line string, p *plan) (s source, err e
 		s.extras.AddPunctuationWalls(s.words)
 	}
 	if p.Glossary != nil {
-		s.extras.Choices = p.Glossary.termsFor(m).AppendChoices(s.extras.Choices, m.scorer.Config.Factors.Project([][]string{s.words}, nil)[0])
+		s.extras.Choices = p.Glossary.termsFor(&p.text).AppendChoices(s.extras.Choices, m.scorer.Config.Factors.Project([][]string{s.words}, nil)[0])
 	}
 	if err := m.checkChoices(&s); err != nil || segment.Grammars == nil {
 		return s, err
 	}
 	s.extras.Grammar, err = input.ReadGrammar(ctx, segment.Grammars, &m.scorer.Labels)
 	return s, err
-}
-
-// split returns the words of text, as the model spells them.
-func (m *Model) split(text string) []string {
-	return textio.AppendFields(make([]string, 0, strings.Count(text, " ")+1), m.scorer.Config.Input.Escape(text))
 }
 
 // ErrFactors is the Failure of a line with a word that lacks the factors that the model reads.

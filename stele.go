@@ -21,6 +21,7 @@ var ErrClosed = errors.New("the model is closed")
 // Model is an open model. It is immutable and safe for concurrent use.
 type Model struct {
 	scorer *score.Scorer
+	text   text
 	users  *atomic.Int32 // the open Models that share the scorer's System
 
 	lifetime sync.RWMutex // read-locked by each call that reads the mapped files
@@ -50,11 +51,15 @@ func Open(dir string) (*Model, error) {
 // FromSystem makes a Model of files that need not be committed to a folder yet.
 // Closing the Model closes them.
 func FromSystem(system *score.System, weights model.Weights) (*Model, error) {
+	text, err := readText(system.Dir, &system.Config)
+	if err != nil {
+		return nil, err
+	}
 	scorer, err := system.Weigh(weights)
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{scorer: scorer, users: new(atomic.Int32)}
+	m := &Model{scorer: scorer, text: text, users: new(atomic.Int32)}
 	m.users.Add(1)
 	return m, nil
 }
@@ -65,7 +70,7 @@ func (m *Model) WithWeights(weights model.Weights) (other *Model, err error) {
 	err = m.reading(func() error {
 		scorer, err := m.scorer.Weigh(weights)
 		if err == nil {
-			other = &Model{scorer: scorer, users: m.users}
+			other = &Model{scorer: scorer, text: m.text, users: m.users}
 			m.users.Add(1)
 		}
 		return err

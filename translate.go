@@ -40,9 +40,7 @@ func (m *Model) translateLine(ctx context.Context, id int, line string, options 
 		w := m.takeWorker()
 		hypotheses, err := w.translate(ctx, s.words, &p)
 		m.returnWorker(w)
-		for i := range hypotheses {
-			hypotheses[i].Text = m.scorer.Config.Input.Unescape(hypotheses[i].Text)
-		}
+		p.text.finish(hypotheses, s.plain)
 		if result = (Result{Source: s.words, Hypotheses: hypotheses}); err == nil && len(hypotheses) == 0 {
 			result = copied(s.text, s.words, &p, ErrNoParse)
 		}

@@ -35,7 +35,7 @@ func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) 
 	if err := settings.complete(tune.MIRA); err != nil {
 		return Tuned{}, err
 	}
-	t.Options.Rounds, t.Search.NBest = settings.Rounds, settings.NBest
+	t.Options.Rounds, t.Search.NBest, t.Search.Tokenized = settings.Rounds, settings.NBest, true
 	scorer, initial, listener := m.Scorer(), m.Weights(), Resources{Progress: t.Progress}
 	for _, name := range scorer.FeatureNames() {
 		initial[name] += 0

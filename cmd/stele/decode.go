@@ -84,6 +84,7 @@ as -n-best-list, -threads and -xml-input. It compiles the system on first use.`,
 	flags.BoolVar(&f.options.Links, "links", false, "print word links, as source-target from 0")
 	flags.BoolVar(&f.options.Tree, "tree", false, "print the derivation")
 	flags.BoolVar(&f.chunks, "chunks", false, "with a chunk system, print the input's chunks, each with its place in the translation")
+	flags.BoolVar(&f.options.Tokenized, "tokenized", false, "take and give tokens, even if the model has a tokeniser")
 	flags.BoolVar(&f.json, "json", false, "print a JSON object for each line")
 	flags.StringVar(&f.weights, "weights", "", "`FILE` of weights to use in place of the model's")
 	flags.StringVar(&f.trees, "source-trees", "", "`FILE` with a parse of each input line, for an hr-scfg model")

@@ -64,7 +64,7 @@ func (f *tuneFlags) run(cmd *cobra.Command, dir string) error {
 	}
 	var tuned train.Tuned
 	err := withModel(cmd, dir, func(m *stele.Model) error {
-		dev, err := train.ReadDev(f.data.DevSource, f.data.DevTargets, cmp.Or(f.tuning.TuneSentences, train.DefaultTuneSentences), textio.Fields, textio.Fields)
+		dev, err := train.ReadDev(f.data.DevSource, f.data.DevTargets, cmp.Or(f.tuning.TuneSentences, train.DefaultTuneSentences), m.SourceTokens, m.TargetTokens)
 		if err != nil {
 			return err
 		}

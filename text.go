@@ -1,0 +1,79 @@
+package stele
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/stele-mt/stele/input"
+	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/internal/tokenize"
+	"github.com/stele-mt/stele/model"
+)
+
+// text turns raw text into a model's tokens and back. A side that is nil takes tokens as they come.
+type text struct {
+	files          model.Text
+	input          model.Input // for its escapes
+	source, target *tokenize.Processor
+}
+
+func readText(dir string, config *model.Config) (t text, err error) {
+	files := config.Text
+	if t.files, t.input = files, config.Input; files.Source != "" {
+		t.source, err = tokenize.Read(filepath.Join(dir, files.Source))
+	}
+	if err == nil && files.Target != "" {
+		t.target, err = tokenize.Read(filepath.Join(dir, files.Target))
+	}
+	return t, err
+}
+
+// SourceTokens returns the tokens that the model makes of a line of input.
+func (m *Model) SourceTokens(line string) []string { return m.text.encode(m.text.source, line) }
+
+// TargetTokens returns a reference translation in the tokens of Hypothesis.Tokens.
+func (m *Model) TargetTokens(line string) []string { return m.text.encode(m.text.target, line) }
+
+func (t *text) encode(side *tokenize.Processor, line string) []string {
+	if side == nil {
+		return textio.AppendFields(make([]string, 0, strings.Count(line, " ")+1), t.input.Escape(line))
+	}
+	return side.Encode(line)
+}
+
+// sourcePhrase splits a part of a line.
+func (t *text) sourcePhrase(phrase string) []string {
+	if t.source == nil {
+		return t.encode(nil, phrase)
+	}
+	return t.source.Split(phrase)
+}
+
+// targetPhrase splits a translation that the user gives, so that it comes out as written.
+func (t *text) targetPhrase(phrase string) []string {
+	if t.target == nil {
+		return t.encode(nil, phrase)
+	}
+	return t.target.Verbatim(phrase)
+}
+
+// parseMarkup is input.ParseMarkup in the model's tokens. plain is the line without its tags.
+func (t *text) parseMarkup(line string, policy input.Policy) (words []string, plain string, extras *input.Extras, err error) {
+	words, extras, err = input.ParseMarkup(line, policy, t.sourcePhrase, t.targetPhrase)
+	if t.source != nil {
+		plain = strings.Join(words, " ")
+		t.source.Truecase(words)
+	}
+	return words, plain, extras, err
+}
+
+// finish gives the translations of the line source their Text.
+func (t *text) finish(hypotheses []Hypothesis, source string) {
+	for i := range hypotheses {
+		if h := &hypotheses[i]; t.target == nil {
+			h.Text = t.input.Unescape(h.Text)
+		} else {
+			h.Text = t.target.DecodeLike(textio.Fields(h.Tokens), source)
+		}
+	}
+}
