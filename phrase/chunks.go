@@ -106,7 +106,11 @@ func (s *Search) findChunkMoves(id, done int32) {
 			}
 			for start := g.start + passed; start < g.end; start++ {
 				there, back := distance(p.end, start), start+1-p.from
-				if hope-s.distortionWeight*float32(there+back)+s.chunker.loss(g, passed, start) >= s.top-s.budget.beam {
+				slack := hope - s.distortionWeight*float32(there+back) + 2*s.chunker.jumpWeight*float32(passed) - (s.top - s.budget.beam)
+				if slack < 0 && start >= p.end && s.distortionWeight >= 0 {
+					break
+				}
+				if slack >= s.chunker.cutLoss(g, passed, start) {
 					s.offerChunkMoves(m, g, start, start, cost+s.chunker.gains[start], done)
 				}
 			}
@@ -114,13 +118,15 @@ func (s *Search) findChunkMoves(id, done int32) {
 	}
 }
 
-// loss returns about what it costs to pass some chunks of a gap and open one at start, where the best cuts were expected.
-func (c *chunker) loss(g chunkGap, passed, start int32) float32 {
-	loss := 2 * c.jumpWeight * float32(passed)
-	if g.count == anyCount {
-		if loss += c.gains[start] - (c.freeGains[g.start+1] - c.freeGains[start+1]); passed > 1 {
-			loss += c.bestCuts(g.start+1, start, passed-1)
-		}
+// cutLoss returns what it costs to cut the end of the sentence into so many chunks
+// before start, where the best cuts of any number were expected.
+func (c *chunker) cutLoss(g chunkGap, passed, start int32) float32 {
+	if g.count != anyCount {
+		return 0
+	}
+	loss := c.freeGains[g.start+1] - c.freeGains[start+1] - c.gains[start]
+	if passed > 1 {
+		loss -= c.bestCuts(g.start+1, start, passed-1)
 	}
 	return loss
 }
