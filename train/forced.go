@@ -107,8 +107,11 @@ type forcedCounts struct {
 	force.Summary
 }
 
-// checkForcedPairs fails now on lines that the corpus lacks, not after tuning.
+// checkForcedPairs fails now on what cannot be counted, not after tuning.
 func (p *pipeline) checkForcedPairs(context.Context) (err error) {
+	if p.HeuristicCounts && p.extractOptions().Mode == extract.Strict {
+		return errors.New("--heuristic-counts counts no labellings, so it cannot serve strict labels")
+	}
 	if p.InDomain != "" {
 		_, _, err = p.forcedPairs()
 	}

@@ -90,8 +90,8 @@ func (p *pipeline) learnHRSCFG(ctx context.Context) error {
 	for _, skip := range e.Skips {
 		p.note(emStage, "line %d is skipped: %s", skip.Pair+1, skip.Reason)
 	}
-	p.note(emStage, "%d pairs are skipped; the cross-validated log likelihood went from %.0f to %.0f",
-		len(e.Skips), e.LogLikelihoods[0], e.LogLikelihoods[len(e.LogLikelihoods)-1])
+	p.note(emStage, "the cross-validated log likelihood went from %.0f to %.0f; skipped pairs: %d",
+		e.LogLikelihoods[0], e.LogLikelihoods[len(e.LogLikelihoods)-1], len(e.Skips))
 	files, err := do(p, extractStage, []any{inputs, e.Counts, p.MinCount, input}, func() ([2]grammarFile, error) {
 		return p.compileHRSCFG(ctx, trainer, e, input)
 	})

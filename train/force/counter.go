@@ -58,21 +58,15 @@ func NewCounter(f *Forcer, text *corpus.Parallel, extractor *extract.Extractor, 
 
 // NewHeuristicCounter returns a Counter that forces nothing, but counts rules as
 // extraction does. It is the control for forcing an in-domain part of a corpus.
+// The extractor must not be in Strict mode, for it gives no counts of labellings.
 func NewHeuristicCounter(extractor *extract.Extractor, threads int) *Counter {
 	c := &Counter{threads: threads}
-	features, _ := findFrequencyFeatures(extractor.Names().Features.ID)
 	for range parallel.Threads(threads) {
 		rules := extractor.NewPairExtractor()
 		c.workers = append(c.workers, func(pair int) (pairCounts, error) {
-			counts, seen := pairCounts{pair: pair}, map[uint64]bool{}
+			counts := pairCounts{pair: pair}
 			err := rules.Rules(pair, func(r *grammar.Rule) error {
-				k := keysOf(r)
-				if !seen[k.joint] { // each labelling carries the count of them all
-					seen[k.joint], counts.usages = true, append(counts.usages, usage{k, float64(r.Counts.Joint)})
-				}
-				if features.hasLabeled {
-					counts.usages = append(counts.usages, usage{k.labeled(r), float64(r.Counts.Joint)})
-				}
+				counts.usages = append(counts.usages, usage{keysOf(r), float64(r.Counts.Joint)})
 				return nil
 			})
 			return counts, err

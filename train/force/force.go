@@ -93,7 +93,8 @@ type Parser struct {
 	forcer   *Forcer
 	sentence *score.Sentence
 	target   []string
-	width    int32 // positions in the target
+	width    int32     // positions in the target
+	anywhere positions // all of them
 	work     int
 	// revise, if set, sees each stored rule that takes part in a parse, just before
 	// it gets the next id, with one place where it matches. It may change the features.
@@ -139,6 +140,7 @@ func (p *Parser) Parse(source, target []string) error {
 		return ErrNoParse
 	}
 	p.target, p.width, p.work = target, int32(len(target)+1), 0
+	p.anywhere = before(p.width)
 	for table := range p.views {
 		p.views[table].load(p.sentence.Grammars[table], target)
 	}

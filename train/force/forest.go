@@ -163,7 +163,7 @@ func (p *Parser) findSplits(it item, round int32) {
 // layOut pushes a split for each way that the elements can reach from at to end.
 func (p *Parser) layOut(s split, elements []element, gaps []int32, at, end int32) {
 	p.work++
-	if len(elements) > 0 && elements[0].length > 0 {
+	for len(elements) > 0 && elements[0].length > 0 {
 		if !elements[0].starts.meets(only(at)) {
 			return
 		}
@@ -185,6 +185,8 @@ func (p *Parser) layOut(s split, elements []element, gaps []int32, at, end int32
 	switch {
 	case len(rest) == 0:
 		ends = ends.and(only(end))
+	case len(rest) == 1 && rest[0].length > 0:
+		ends = ends.and(only(end).earlier(rest[0].length))
 	case rest[0].length == 0:
 		ends = ends.and(p.yields[gaps[rest[0].gap]].starts)
 	default:

@@ -11,7 +11,7 @@ type extent struct{ first, end int32 }
 
 func within[T any](items []T, e extent) []T { return items[e.first:e.end] }
 
-// element is a gap of a target side, or a run of its words.
+// element is a gap of a target side, or a run of at most maxShift of its words.
 type element struct {
 	starts positions // where the sentence has the run
 	length int32     // of the run; 0 for a gap
@@ -145,7 +145,7 @@ func (p *Parser) consider(side int32, view *targetView, rule *grammar.Rule, at g
 		if symbol < 0 {
 			continue
 		}
-		if len(elements) == first || elements[len(elements)-1].length == 0 {
+		if len(elements) == first || elements[len(elements)-1].length%maxShift == 0 { // a gap, or a full run
 			elements = append(elements, element{starts: before(MaxWords)})
 		}
 		run := &elements[len(elements)-1]

@@ -6,8 +6,11 @@ import "math/bits"
 // a struct, not an array, so that it stays in registers.
 type positions struct{ low, high uint64 }
 
-// only returns the set of one position, or none if that is negative.
-func only(at int32) positions { return positions{1 << uint32(at), 1 << uint32(at-64)} }
+// only returns the set of one position.
+func only(at int32) positions {
+	high := uint64(at>>6) & 1
+	return positions{(high ^ 1) << (at & maxShift), high << (at & maxShift)}
+}
 
 // before returns the positions below at.
 func before(at int32) positions {
@@ -23,14 +26,18 @@ func (p positions) empty() bool               { return p.low|p.high == 0 }
 func (p positions) meets(q positions) bool    { return p.low&q.low|p.high&q.high != 0 }
 func (p positions) count() int32              { return int32(bits.OnesCount64(p.low) + bits.OnesCount64(p.high)) }
 
+// maxShift is the furthest that positions move at once. The masks below tell
+// the compiler so, which spares it a test on every shift.
+const maxShift = 63
+
 // later moves every position n places on.
 func (p positions) later(n int32) positions {
-	return positions{p.low << uint32(n), p.high<<uint32(n) | p.low>>uint32(64-n) | p.low<<uint32(n-64)}
+	return positions{p.low << (n & maxShift), p.high<<(n&maxShift) | p.low>>1>>(^n&maxShift)}
 }
 
 // earlier moves every position n places back.
 func (p positions) earlier(n int32) positions {
-	return positions{p.low>>uint32(n) | p.high<<uint32(64-n) | p.high>>uint32(n-64), p.high >> uint32(n)}
+	return positions{p.low>>(n&maxShift) | p.high<<1<<(^n&maxShift), p.high >> (n & maxShift)}
 }
 
 // pop returns the first position of a set that has one, and the others.

@@ -1,5 +1,7 @@
 package force
 
+import "slices"
+
 // The second parse reads the source chart as a grammar: each cell is a
 // nonterminal, and each match gives it the patterns of its side as rules. This
 // file is its bottom-up half, which finds the target spans that each cell can
@@ -25,6 +27,8 @@ type use struct {
 
 func (p *Parser) row(cell, start int32) *row { return &p.rows[cell*p.width+start] }
 
+func (p *Parser) yieldsNothing(cell int32) bool { return p.yields[cell].starts.empty() }
+
 // recognize reports whether it finished within the limit on work.
 func (p *Parser) recognize() bool {
 	c := &p.sentence.Chart
@@ -34,13 +38,17 @@ func (p *Parser) recognize() bool {
 	}
 	for id, span := range c.Cells {
 		cell, first := int32(id), int32(len(p.uses))
-		allowed := before(p.width)
+		allowed := p.anywhere
 		if span.IsGoal() {
 			allowed = only(0)
 		}
 		for match := span.FirstMatch; match < span.LastMatch; match++ {
 			m := c.Matches[match]
-			patterns, gaps := p.patternsOf(m.Side), c.GapsOf(m)
+			gaps := c.GapsOf(m)
+			if slices.ContainsFunc(gaps, p.yieldsNothing) {
+				continue
+			}
+			patterns := p.patternsOf(m.Side)
 			for pattern := patterns.first; pattern < patterns.end; pattern++ {
 				if starts, ends := p.extend(cell, within(p.elements, p.patterns[pattern].elements), gaps, allowed); !starts.empty() {
 					p.uses = append(p.uses, use{starts, ends, match, pattern})
@@ -70,7 +78,7 @@ func (p *Parser) extendByUnary(cell int32) {
 	for range p.sentence.UnaryDepth {
 		for _, side := range p.sentence.Chart.Unary {
 			for _, pattern := range within(p.patterns, p.patternsOf(side)) {
-				p.extend(cell, within(p.elements, pattern.elements), []int32{cell}, before(p.width))
+				p.extend(cell, within(p.elements, pattern.elements), []int32{cell}, p.anywhere)
 			}
 		}
 	}
@@ -80,7 +88,7 @@ func (p *Parser) extendByUnary(cell int32) {
 // with the given cells in its gaps, and returns where they start and end.
 func (p *Parser) extend(cell int32, elements []element, gaps []int32, allowed positions) (starts, ends positions) {
 	// Going backwards with only the cells' summaries rules out most patterns, and most starts.
-	viable := before(p.width)
+	viable := p.anywhere
 	for i := len(elements) - 1; i >= 0; i-- {
 		if e := &elements[i]; e.length > 0 {
 			viable = viable.earlier(e.length).and(e.starts)

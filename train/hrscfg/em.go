@@ -39,6 +39,22 @@ func (t *Trainer) probabilities(counts Counts, least float64) ([]float64, error)
 	return probabilities, nil
 }
 
+func (t *Trainer) parametersOf(counts Counts) (*parameters, error) {
+	probabilities, err := t.probabilities(counts, 0)
+	if err != nil {
+		return nil, err
+	}
+	p := &parameters{rules: []chart.Wide{chart.Scaled{}.Zero()}}
+	for _, probability := range probabilities {
+		p.rules = append(p.rules, chart.WideFromLog(math.Log(probability)))
+	}
+	for words := range MaxWords + 1 {
+		p.unseen[0][words] = chart.WideFromLog(logUnseen(words, t.text.Source.Vocabulary.Len()))
+		p.unseen[1][words] = chart.WideFromLog(logUnseen(words, t.text.Target.Vocabulary.Len()))
+	}
+	return p, nil
+}
+
 // Expectation is the outcome of one iteration.
 type Expectation struct {
 	Counts Counts
@@ -51,17 +67,9 @@ type Expectation struct {
 // Iterate runs one iteration of EM: it normalises the counts, and returns the
 // expected counts under those probabilities. It tells progress the fraction done.
 func (t *Trainer) Iterate(ctx context.Context, counts Counts, progress func(done float64)) (Expectation, error) {
-	probabilities, err := t.probabilities(counts, 0)
+	p, err := t.parametersOf(counts)
 	if err != nil {
 		return Expectation{}, err
-	}
-	p := &parameters{rules: []chart.Wide{chart.Scaled{}.Zero()}}
-	for _, probability := range probabilities {
-		p.rules = append(p.rules, chart.WideFromLog(math.Log(probability)))
-	}
-	for words := range MaxWords + 1 {
-		p.unseen[0][words] = chart.WideFromLog(logUnseen(words, t.text.Source.Vocabulary.Len()))
-		p.unseen[1][words] = chart.WideFromLog(logUnseen(words, t.text.Target.Vocabulary.Len()))
 	}
 	e, chunks, done := Expectation{Counts: make(Counts, len(counts))}, slices.Collect(slices.Chunk(t.used, chunkPairs)), 0
 	err = inOrder(ctx, t, len(chunks), 2,
