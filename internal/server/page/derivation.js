@@ -52,7 +52,8 @@ function place(node, left) {
     next += part.width;
   }
   const middle = (node.parts[0].x + node.parts.at(-1).x) / 2, room = (node.width - node.pill - 10) / 2;
-  node.x = Math.min(Math.max(middle, node.x - room), node.x + room);
+  const above = node.parts.find((part) => Math.abs(part.x - middle) < PILL)?.x ?? middle; // spares a branch a tiny jog
+  node.x = Math.min(Math.max(above, node.x - room), node.x + room);
 }
 
 // drawSide draws a tree that grows up (-1) or down (1) from its line of words, and returns where those lie.
