@@ -12,6 +12,7 @@ func commands() []*cobra.Command {
 		exportCommand(),
 		rankCommand(),
 		trainCommand(),
+		alignCommand(),
 		extractCommand(),
 		tuneCommand(),
 		experimentCommand(),

@@ -1,0 +1,114 @@
+// Package align finds which words of a sentence pair translate each other.
+//
+// It trains the diagonal Model 2 of Dyer, Chahuneau and Smith (2013) and then
+// the HMM of Vogel, Ney and Tillmann (1996). The two directions are trained by
+// agreement (Liang, Taskar and Klein 2006): a link counts as much as both
+// believe in it, so one table of counts serves both.
+package align
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/stele-mt/stele/train/corpus"
+)
+
+// MaxLength is the most tokens that either side of an aligned pair may have.
+// The work for a pair grows with the product of its lengths.
+const MaxLength = 1000
+
+// Options say how to train and align. Start from DefaultOptions.
+type Options struct {
+	Model2Iterations int
+	HMMIterations    int // with 0, Model 2 makes the links
+	Symmetrization   Symmetrization
+	Threads          int // all cores if not positive; results do not depend on it
+	// Progress, if set, is told now and then how much of a call of Train or
+	// Align is done, from 0 to 1.
+	Progress func(done float64)
+}
+
+// DefaultOptions returns the settings that suit most corpora.
+func DefaultOptions() Options {
+	return Options{Model2Iterations: 4, HMMIterations: 3, Symmetrization: GrowDiagFinalAnd}
+}
+
+// Skipped counts the pairs that take no part in training and get no links.
+type Skipped struct {
+	Empty   int // with an empty side
+	TooLong int // with more than MaxLength tokens on a side
+}
+
+// CountSkipped counts the pairs of text that Train and Align skip.
+func CountSkipped(text *corpus.Parallel) Skipped {
+	_, skipped := usablePairs(text)
+	return skipped
+}
+
+func usablePairs(text *corpus.Parallel) (pairs []int, skipped Skipped) {
+	for i := range text.Len() {
+		switch {
+		case text.HasEmptySide(i):
+			skipped.Empty++
+		case max(len(text.Source.Sentence(i)), len(text.Target.Sentence(i))) > MaxLength:
+			skipped.TooLong++
+		default:
+			pairs = append(pairs, i)
+		}
+	}
+	return pairs, skipped
+}
+
+// Train learns a model from text.
+func Train(ctx context.Context, text *corpus.Parallel, options Options) (*Model, error) {
+	return train(ctx, text, options, blockCells)
+}
+
+func train(ctx context.Context, text *corpus.Parallel, options Options, cells int) (*Model, error) {
+	if options.Model2Iterations < 1 || options.HMMIterations < 0 {
+		return nil, errors.New("alignment needs at least 1 iteration of Model 2, and 0 or more of the HMM")
+	}
+	model := newModel(text)
+	s := newSweeper(model, text, options.Threads, cells)
+	if len(s.pairs) == 0 {
+		return nil, fmt.Errorf("nothing to learn an alignment from: no pair has 1 to %d tokens on both sides", MaxLength)
+	}
+	iterations := options.Model2Iterations + options.HMMIterations
+	for iteration := range iterations {
+		if iteration == options.Model2Iterations {
+			model.source.jumps, model.target.jumps = initialJumps(), initialJumps()
+		}
+		err := s.reestimate(ctx, func(done float64) {
+			options.report((float64(iteration) + done) / float64(iterations))
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return model, nil
+}
+
+// Align returns the links of every pair of text, which may be new to the model.
+// It ignores the numbers of iterations in options.
+func (m *Model) Align(ctx context.Context, text *corpus.Parallel, options Options) ([][]corpus.Link, error) {
+	if err := options.Symmetrization.Check(); err != nil {
+		return nil, err
+	}
+	links := make([][]corpus.Link, text.Len())
+	s := newSweeper(m, text, options.Threads, blockCells)
+	err := s.sweep(ctx, nil, options.report, func(w *worker, pair int) {
+		forward, reverse := w.bestLinks()
+		links[pair] = w.grid.symmetrize(options.Symmetrization, forward, reverse)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return links, nil
+}
+
+func (o Options) report(done float64) {
+	if o.Progress != nil {
+		o.Progress(done)
+	}
+}

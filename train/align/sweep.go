@@ -1,0 +1,117 @@
+package align
+
+import (
+	"context"
+
+	"github.com/stele-mt/stele/internal/parallel"
+	"github.com/stele-mt/stele/train/corpus"
+)
+
+// sweeper passes over a text block by block, inferring the links of each pair.
+type sweeper struct {
+	model          *Model
+	source, target *classified
+	twins          []int32 // by source class
+	pairs          []int   // those that are not skipped
+	cellLimit      int
+	block          block
+	workers        []*worker
+}
+
+func newSweeper(m *Model, text *corpus.Parallel, threads, cellLimit int) *sweeper {
+	s := &sweeper{
+		model:     m,
+		source:    classify(text.Source, &m.source),
+		target:    classify(text.Target, &m.target),
+		cellLimit: cellLimit,
+		workers:   make([]*worker, parallel.Threads(threads)),
+	}
+	s.twins = s.source.twins(s.target)
+	s.pairs, _ = usablePairs(text)
+	for i := range s.workers {
+		s.workers[i] = &worker{
+			weights: make([]float32, s.target.classCount()),
+			sums:    make([]float64, s.target.classCount()),
+		}
+	}
+	return s
+}
+
+// reestimate runs one iteration of expectation-maximisation.
+func (s *sweeper) reestimate(ctx context.Context, progress func(float64)) error {
+	counts := make([]row, len(s.model.counts))
+	for _, w := range s.workers {
+		w.forward.hmm.jumps, w.reverse.hmm.jumps = new(jumpCounts), new(jumpCounts)
+	}
+	if err := s.sweep(ctx, counts, progress, (*worker).agree); err != nil {
+		return err
+	}
+	s.model.setCounts(counts, s.frequencies(s.source), s.frequencies(s.target))
+	if s.model.source.jumps != nil {
+		var alongSource, alongTarget jumpCounts
+		for _, w := range s.workers {
+			alongSource.add(w.forward.hmm.jumps)
+			alongTarget.add(w.reverse.hmm.jumps)
+		}
+		s.model.source.jumps, s.model.target.jumps = alongSource.weights(), alongTarget.weights()
+	}
+	return nil
+}
+
+func (s *sweeper) frequencies(text *classified) []int {
+	frequency := make([]int, text.classCount())
+	for _, pair := range s.pairs {
+		for _, word := range text.Sentence(pair) {
+			frequency[text.class[word]]++
+		}
+	}
+	return frequency
+}
+
+// sweep calls visit with a worker that holds the posteriors of each pair in turn.
+// Unless counts is nil, it adds to them what visit leaves in the pair's cells.
+func (s *sweeper) sweep(ctx context.Context, counts []row, progress func(float64), visit func(w *worker, pair int)) error {
+	b, floor := &s.block, s.model.floor()
+	for done := 0; done < len(s.pairs); {
+		b.load(s.source, s.target, s.pairs[done:], s.cellLimit)
+		err := s.each(ctx, s.source.classCount(), func(w *worker, class int) {
+			var known row
+			if class < len(s.model.counts) {
+				known = s.model.counts[class]
+			}
+			b.fill(class, known, s.twins[class], floor, w.weights)
+		})
+		if err != nil {
+			return err
+		}
+		err = s.each(ctx, len(b.pairs), func(w *worker, i int) {
+			w.load(b, b.pairs[i], s.source, s.target)
+			w.forward.infer(s.model.source.jumps)
+			w.reverse.infer(s.model.target.jumps)
+			visit(w, b.pairs[i].index)
+		})
+		if err != nil {
+			return err
+		}
+		err = s.each(ctx, len(counts), func(w *worker, class int) {
+			counts[class] = b.collect(class, counts[class], w.sums)
+		})
+		if err != nil {
+			return err
+		}
+		done += len(b.pairs)
+		progress(float64(done) / float64(len(s.pairs)))
+	}
+	return nil
+}
+
+// each calls work for every index below n, handing out a few at a time.
+func (s *sweeper) each(ctx context.Context, n int, work func(w *worker, index int)) error {
+	const batch = 8
+	return parallel.For(ctx, len(s.workers), (n+batch-1)/batch, func(worker, first int) error {
+		for index := first * batch; index < min(n, (first+1)*batch); index++ {
+			work(s.workers[worker], index)
+		}
+		return nil
+	})
+}
