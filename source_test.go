@@ -11,9 +11,13 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/input"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/oracle"
 	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/tokenize"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/score"
 )
@@ -196,7 +200,7 @@ func TestLatticeIsTheUnionOfItsPaths(t *testing.T) {
 
 func TestGlossaryTermsReachTheOutput(t *testing.T) {
 	glossary, err := stele.ReadGlossary(testdir.Write(t, "terms.tsv", "\ufeffa b\tlong term\r\n\r\n a \t\"short\"\t\r\nZ\tcapital"))
-	must(t, err)
+	check.OK(t, err)
 	eachSourceModel(t, func(t *testing.T, r *rand.Rand, slow *oracle.Model, _ [][]string) {
 		for i := range slow.Grammars {
 			slow.Grammars[i].MaxSpan = 4
@@ -235,5 +239,34 @@ func TestBadGlossariesAreRefused(t *testing.T) {
 	}
 	if _, err := stele.NewGlossary([]stele.Term{{Source: "a", Target: " "}}); err == nil {
 		t.Error("a term with no target is accepted")
+	}
+}
+
+func TestRawTextKeepsTermsAndMarkupAsWritten(t *testing.T) {
+	draft, err := model.Begin(t.TempDir())
+	check.OK(t, err)
+	defer draft.Discard()
+	config := model.NewConfig()
+	rules, err := compile.AddTable(t.Context(), draft, compile.Table{Table: grammar.Table{Dialect: grammar.Cdec},
+		Text: "[X] ||| das ||| the\n[X] ||| ist ||| is\n[X] ||| Haus ||| house\n[X] ||| das Haus ||| the house ||| Good=1"}, compile.Options{})
+	check.OK(t, err)
+	config.Grammars = []model.Grammar{{File: rules}}
+	config.Text.Source, err = draft.Add("text", tokenize.Train(tokenize.Words, []string{"Ist das ein Haus?", "Hier ist das Haus."}).Write)
+	check.OK(t, err)
+	config.Text.Target, err = draft.Add("text", tokenize.Train(tokenize.Words, []string{"Is the house big?", "Here is the house, too."}).Write)
+	check.OK(t, err)
+	check.OK(t, compile.Commit(t.Context(), draft, config, model.Weights{"Good": 9}, 1))
+	glossary, err := stele.NewGlossary([]stele.Term{{Source: "Haus", Target: "iHome (C++, v2.0)"}, {Source: "Das Ding", Target: "THE thing"}})
+	check.OK(t, err)
+	m, options := open(t, draft.Dir), stele.Options{Glossary: glossary, Input: stele.Input{Markup: input.Exclusive}}
+	for line, want := range map[string]string{
+		"Das Haus ist.":      "The iHome (C++, v2.0) is.",
+		"Haus ist Das Ding.": "iHome (C++, v2.0) is THE thing.",
+		"Das Ding ist.":      "THE thing is.",
+		`Das <b translation="R&D lab">Haus</b> ist.`: "The R&D lab is.",
+	} {
+		if result := translate(t, m, line, options); result.Text() != want {
+			t.Errorf("%s gives %q, want %q", line, result.Text(), want)
+		}
 	}
 }
