@@ -87,6 +87,9 @@ func (m *Model) read(ctx context.Context, line string, p *plan) (s source, err e
 	return s, err
 }
 
+// ErrDenseLattice is the Failure of a lattice that would take too much memory.
+var ErrDenseLattice = errors.New("the rules match the lattice in more ways than the limit allows; prune it")
+
 // ErrFactors is the Failure of a line with a word that lacks the factors that the model reads.
 var ErrFactors = errors.New("wrong factors")
 

@@ -2,6 +2,7 @@ package stele_test
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -268,5 +269,15 @@ func TestRawTextKeepsTermsAndMarkupAsWritten(t *testing.T) {
 		if result := translate(t, m, line, options); result.Text() != want {
 			t.Errorf("%s gives %q, want %q", line, result.Text(), want)
 		}
+	}
+}
+
+func TestDenseLatticeIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	table := compile.Table{Text: "[X] ||| a a a a ||| b", Table: grammar.Table{Dialect: grammar.Cdec}}
+	check.OK(t, compile.Model(t.Context(), compile.Sources{Tables: []compile.Table{table}}, model.NewConfig(), dir, compile.Options{}))
+	line := "(" + strings.Repeat("("+strings.Repeat("('a',1,1),", 100)+"),", 4) + ")"
+	if result := translate(t, open(t, dir), line, stele.Options{Input: stele.Input{Lattices: true}}); !errors.Is(result.Failure, stele.ErrDenseLattice) {
+		t.Errorf("got the failure %v", result.Failure)
 	}
 }

@@ -2,6 +2,7 @@ package stele
 
 import (
 	"context"
+	"errors"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -43,6 +44,8 @@ func (m *Model) translateLine(ctx context.Context, id int, line string, options 
 		p.text.finish(hypotheses, s.plain)
 		if result = (Result{Source: s.words, Hypotheses: hypotheses}); err == nil && len(hypotheses) == 0 {
 			result = copied(s.text, s.words, &p, ErrNoParse)
+		} else if errors.Is(err, ErrDenseLattice) {
+			result, err = copied(s.text, s.words, &p, err), nil
 		}
 		return err
 	})

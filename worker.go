@@ -45,7 +45,9 @@ func (w *worker) translate(ctx context.Context, words []string, p *plan) ([]Hypo
 	if len(words) > MaxWords {
 		return w.translateInPieces(ctx, words, p)
 	}
-	w.sentence.Parse(words, p.settings)
+	if w.sentence.Parse(words, p.settings); w.sentence.Chart.Overflowed() {
+		return nil, ErrDenseLattice
+	}
 	options := p.search
 	if p.Shuffle {
 		options.Shuffle = p.Seed

@@ -53,8 +53,22 @@ func (c *Chart) extendTrail(earlier int32, arc Arc) int32 {
 	return int32(len(c.trails))
 }
 
+// The most trie nodes and gaps that parsing a lattice may take, which keeps it to about a second.
+const (
+	maxLatticePrefixes = 1 << 20
+	maxLatticeGaps     = 1 << 23
+)
+
+// Overflowed reports whether the rules match a lattice in too many ways. The chart is then incomplete.
+func (c *Chart) Overflowed() bool {
+	return c.Arcs != nil && (len(c.prefixes) > maxLatticePrefixes || len(c.Gaps) > maxLatticeGaps)
+}
+
 // walkArcs is the step over a word, for each arc that leaves position.
 func (c *Chart) walkArcs(at int32, position, limit int) {
+	if c.Overflowed() {
+		return
+	}
 	keys := c.tables[c.prefixes[at].table].Keys[c.length:]
 	for _, arc := range c.Arcs[position] {
 		if arc.End > limit || keys[arc.ID] == NoKey {
