@@ -1,7 +1,6 @@
 package train
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"slices"
@@ -57,10 +56,11 @@ func (p *pipeline) readCorpus(ctx context.Context) error {
 }
 
 func (p *pipeline) prepare(ctx context.Context) (c corpusFiles, err error) {
-	source, target, err := p.readPairs()
+	raw, err := p.readPairs()
 	if err != nil {
 		return c, err
 	}
+	source, target := raw.Source, raw.Target
 	withheld := make([]bool, len(source))
 	if p.DevSource == "" && !p.NoTuning {
 		c.Held, withheld = holdOut(source, target, p.TuneSentences)
@@ -216,49 +216,4 @@ func (p *pipeline) loadAligned() (*corpus.Parallel, error) {
 		return nil, err
 	}
 	return text, text.ReadLinks(p.store.Path(p.links))
-}
-
-const alignStage = "align"
-
-func (p *pipeline) alignWords(ctx context.Context) error {
-	given, err := p.store.Fingerprints(p.Alignment)
-	if err != nil {
-		return err
-	}
-	p.links, err = do(p, alignStage, []any{p.corpus.Training, given}, func() (string, error) {
-		text, err := p.load(p.corpus.Training)
-		if err != nil {
-			return "", err
-		}
-		if p.Alignment != "" {
-			err = p.readGivenLinks(text)
-		} else {
-			err = p.learnLinks(ctx, text)
-		}
-		if err != nil {
-			return "", err
-		}
-		return p.store.Write("links", func(w *bufio.Writer) error { return corpus.WriteLinks(w, text.Links) })
-	})
-	return err
-}
-
-// readGivenLinks checks the links against the whole corpus, and keeps those of the training pairs.
-func (p *pipeline) readGivenLinks(text *corpus.Parallel) (err error) {
-	whole := text
-	if p.corpus.Whole != p.corpus.Training {
-		if whole, err = p.load(p.corpus.Whole); err != nil {
-			return err
-		}
-	}
-	if err := whole.ReadLinks(p.Alignment); err != nil {
-		return err
-	}
-	text.Links = whole.Links
-	for i := range text.Links {
-		if text.HasEmptySide(i) {
-			text.Links[i] = nil
-		}
-	}
-	return nil
 }

@@ -1,33 +1,37 @@
 package train
 
 import (
-	"context"
-	"errors"
-	"fmt"
-
 	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/internal/tokenize"
 	"github.com/stele-mt/stele/train/corpus"
 )
 
-func (d *Data) readPairs() (source, target []string, err error) {
-	if source, err = textio.ReadLines(d.Source); err != nil {
-		return nil, nil, err
+func (d *Data) readPairs() (corpus.Raw, error) {
+	if d.Corpus == "" {
+		return corpus.ReadRaw(d.Source, d.Target)
 	}
-	if target, err = textio.ReadLines(d.Target); err == nil && len(source) != len(target) {
-		err = fmt.Errorf("%s has %d lines but %s has %d", d.Source, len(source), d.Target, len(target))
-	}
-	return source, target, err
+	return corpus.ReadRawFile(d.Corpus, corpus.Sides{Columns: d.Columns, SourceLanguage: d.SourceLanguage, TargetLanguage: d.TargetLanguage})
 }
 
-func (p *pipeline) learnText(side Side, _ []string) (string, error) {
-	if p.Tokenized && !p.Characters.has(side) {
+// learnText stores the tokeniser of one side, and returns its file, or "" if it needs none.
+func (p *pipeline) learnText(side Side, lines []string) (string, error) {
+	mode := tokenize.Words
+	if p.Characters.has(side) {
+		mode = tokenize.Characters
+	} else if p.Tokenized {
 		return "", nil
 	}
-	return "", errors.New("this build trains on --tokenized text only")
+	return p.store.Draft().Add("text", tokenize.Train(mode, lines).Write)
 }
 
-func (p *pipeline) splitter(string) (func(string) []string, error) { return textio.Fields, nil }
-
-func (p *pipeline) learnLinks(context.Context, *corpus.Parallel) error {
-	return errors.New("this build needs an --alignment")
+// splitter returns the tokeniser that learnText stored.
+func (p *pipeline) splitter(file string) (func(string) []string, error) {
+	if file == "" {
+		return textio.Fields, nil
+	}
+	processor, err := tokenize.Read(p.store.Path(file))
+	if err != nil {
+		return nil, err
+	}
+	return processor.Encode, nil
 }

@@ -4,6 +4,7 @@ import "github.com/spf13/cobra"
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		demoCommand(),
 		compileCommand(),
 		importCommand(),
 		decodeCommand(),

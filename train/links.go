@@ -1,0 +1,67 @@
+package train
+
+import (
+	"bufio"
+	"context"
+
+	"github.com/stele-mt/stele/train/align"
+	"github.com/stele-mt/stele/train/corpus"
+)
+
+const alignStage = "align"
+
+func (p *pipeline) alignWords(ctx context.Context) error {
+	given, err := p.store.Fingerprints(p.Alignment)
+	if err != nil {
+		return err
+	}
+	p.links, err = do(p, alignStage, []any{p.corpus.Training, given}, func() (string, error) {
+		text, err := p.load(p.corpus.Training)
+		if err != nil {
+			return "", err
+		}
+		if p.Alignment != "" {
+			err = p.readGivenLinks(text)
+		} else {
+			err = p.learnLinks(ctx, text)
+		}
+		if err != nil {
+			return "", err
+		}
+		return p.store.Write("links", func(w *bufio.Writer) error { return corpus.WriteLinks(w, text.Links) })
+	})
+	return err
+}
+
+// readGivenLinks checks the links against the whole corpus, and keeps those of the training pairs.
+func (p *pipeline) readGivenLinks(text *corpus.Parallel) (err error) {
+	whole := text
+	if p.corpus.Whole != p.corpus.Training {
+		if whole, err = p.load(p.corpus.Whole); err != nil {
+			return err
+		}
+	}
+	if err := whole.ReadLinks(p.Alignment); err != nil {
+		return err
+	}
+	text.Links = whole.Links
+	for i := range text.Links {
+		if text.HasEmptySide(i) {
+			text.Links[i] = nil
+		}
+	}
+	return nil
+}
+
+func (p *pipeline) learnLinks(ctx context.Context, text *corpus.Parallel) error {
+	const training = 0.85 // of the stage's time
+	options := align.DefaultOptions()
+	options.Threads, options.Progress = p.Threads, p.progress(alignStage, 0, training)
+	aligner, err := align.Train(ctx, text, options)
+	if err != nil {
+		return err
+	}
+	options.Progress = p.progress(alignStage, training, 1)
+	text.Links, err = aligner.Align(ctx, text, options)
+	return err
+}
