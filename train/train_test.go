@@ -110,7 +110,7 @@ func TestEverySystemLearnsToReorder(t *testing.T) {
 
 func TestTheModelDoesNotDependOnResources(t *testing.T) {
 	job, path := toyJob(t, 600)
-	job.Labels, job.DevSource, job.DevTargets = "boundary", "", nil
+	job.Labels, job.DevSource, job.DevTargets, job.Alignment, job.Tokenized = "boundary", "", nil, "", false
 	job.Threads = 1
 	must(Train(t.Context(), job, path("one"), ""))
 	job.Threads, job.Memory = 5, 1_000_000
