@@ -66,7 +66,9 @@ func (p *progress) advance(stage string, done float64) {
 		if p.bars != nil {
 			p.bar = p.bars.AddBar(barSteps+1, mpb.BarRemoveOnComplete(),
 				mpb.PrependDecorators(decor.Name(stage, decor.WCSyncSpaceR), decor.Percentage(decor.WC{W: 5})),
-				mpb.AppendDecorators(decor.Name("time left "), decor.AverageETA(decor.ET_STYLE_GO)))
+				mpb.AppendDecorators(decor.Any(func(s decor.Statistics) string {
+					return timeLeft(time.Since(now), float64(s.Current)/barSteps, 1-float64(s.Current)/barSteps)
+				})))
 		}
 	}
 	if p.first.IsZero() && done > 0 {
@@ -75,10 +77,17 @@ func (p *progress) advance(stage string, done float64) {
 	if p.bar != nil {
 		p.bar.SetCurrent(int64(done * barSteps))
 	} else if now.Sub(p.last) >= lineEvery && done > p.firstDone {
-		left := time.Duration(float64(now.Sub(p.first)) * (1 - done) / (done - p.firstDone))
-		p.print(stage, fmt.Sprintf("%.0f%%, about %s left", 100*done, formatDuration(left)))
+		p.print(stage, fmt.Sprintf("%.0f%%, %s", 100*done, timeLeft(now.Sub(p.first), done-p.firstDone, 1-done)))
 		p.last = now
 	}
+}
+
+// timeLeft estimates the time of the remaining work from that of the work done.
+func timeLeft(spent time.Duration, done, remaining float64) string {
+	if done <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("about %s left", time.Duration(float64(spent)*remaining/done).Round(time.Second))
 }
 
 func (p *progress) endStage() {

@@ -41,6 +41,7 @@ resume.`,
 	flags, options := cmd.Flags(), &f.tuner.Options
 	flags.SortFlags = false
 	addDevFlags(cmd, &f.data)
+	flags.StringVar(&f.data.DevSourceTrees, "dev-source-trees", "", "`FILE` with a parse of each line of --dev-source, for an HR-SCFG")
 	flags.StringVar(&f.out, "out", "", "`FILE` to write the weights to, leaving the model as it is")
 	addTuningFlags(cmd, &f.tuning)
 	flags.StringArrayVar(&options.Fixed, "fix", nil, "`FEATURE` that keeps its weight; repeat for several")
@@ -68,6 +69,9 @@ func (f *tuneFlags) run(cmd *cobra.Command, dir string) error {
 		if err != nil {
 			return err
 		}
+		if f.tuner.Search.SourceTrees, err = f.devTrees(m, dev); err != nil {
+			return err
+		}
 		return withProgress(cmd.ErrOrStderr(), func(show func(train.Event)) error {
 			f.tuner.Progress = show
 			show(train.Event{Stage: "tune", Note: fmt.Sprintf("%d dev sentences", len(dev.Source))})
@@ -92,4 +96,23 @@ func (f *tuneFlags) run(cmd *cobra.Command, dir string) error {
 	note(cmd, "kept the weights of round %d: BLEU %.2f, from %.2f", tuned.Best.Number, tuned.Best.BLEU, tuned.Rounds[0].BLEU)
 	defer func() { _ = os.Remove(filepath.Join(dir, model.WorkDir)) }() // only if it is empty
 	return os.RemoveAll(options.Checkpoint)
+}
+
+// devTrees returns the trees of the sentences that dev has kept.
+func (f *tuneFlags) devTrees(m *stele.Model, dev train.Set) (*stele.Trees, error) {
+	if f.data.DevSourceTrees == "" {
+		if m.NeedsTrees() {
+			return nil, errors.New("the model was trained with source trees, so tuning needs --dev-source-trees")
+		}
+		return nil, nil
+	}
+	all, err := train.ReadSet(f.data.DevSource, []string{f.data.DevSourceTrees})
+	if err != nil {
+		return nil, err
+	}
+	trees := &stele.Trees{Name: "the trees of the dev set"}
+	for _, line := range dev.Lines {
+		trees.Lines = append(trees.Lines, all.References[0][line])
+	}
+	return trees, nil
 }
