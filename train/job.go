@@ -179,7 +179,7 @@ func (j Job) Complete() (Job, error) {
 	if at < 0 {
 		return j, fmt.Errorf("unknown system %q: want one of %s", j.System, strings.Join(Systems(), ", "))
 	}
-	if err := cmp.Or(j.Data.check(), j.checkOrder(), j.checkEM(), j.completeForcing(), systems()[at].complete(&j), j.Tuning.complete(tune.MIRA)); err != nil {
+	if err := cmp.Or(j.checkData(), j.checkOrder(), j.checkEM(), j.completeForcing(), systems()[at].complete(&j), j.Tuning.complete(tune.MIRA)); err != nil {
 		return j, err
 	}
 	order := DefaultLMOrder
@@ -197,7 +197,7 @@ func (j Job) Complete() (Job, error) {
 	return j, estimate.Options{Order: j.LMOrder, Prune: j.LMPrune}.Check()
 }
 
-func (d *Data) check() error {
+func (d *Data) checkData() error {
 	switch {
 	case (d.Source == "") != (d.Target == "") || (d.Source == "") == (d.Corpus == ""):
 		return errors.New("give either --source and --target, or one TSV or TMX file as --corpus")
