@@ -92,8 +92,8 @@ func TestSavedModelAlignsOldAndNewText(t *testing.T) {
 func TestUnknownNamesAlignByTheirSpelling(t *testing.T) {
 	text, _ := cipher(1, 3000, 3000)
 	unseen := newText()
-	unseen.Source.Add(textio.Fields("s1 Kyoto Oslo s2"))
-	unseen.Target.Add(textio.Fields("t1 oslo kyoto t2"))
+	unseen.Source.Add(textio.Fields("s1 Kyōto Oslo s2"))
+	unseen.Target.Add(textio.Fields("t1 oslo kyo\u0304to t2"))
 	links := must(must(Train(t.Context(), text, DefaultOptions())).Align(t.Context(), unseen, DefaultOptions()))
 	if got := fmt.Sprint(links); got != "[[{0 0} {1 2} {2 1} {3 3}]]" {
 		t.Errorf("got %s", got)

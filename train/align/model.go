@@ -3,6 +3,8 @@ package align
 import (
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/train/corpus"
 )
@@ -52,7 +54,7 @@ func newSide(text *corpus.Text) side {
 	var folded grammar.Vocabulary
 	foldedID := make([]int32, text.Vocabulary.Len())
 	for id, word := range text.Vocabulary.All() {
-		foldedID[id] = folded.Add(strings.ToLower(word))
+		foldedID[id] = folded.Add(fold(word))
 	}
 	frequency := make([]int, folded.Len())
 	for _, id := range text.Tokens() {
@@ -70,6 +72,8 @@ func newSide(text *corpus.Text) side {
 	s.null = make([]float32, s.classes.Len())
 	return s
 }
+
+func fold(word string) string { return strings.ToLower(norm.NFC.String(word)) }
 
 func stem(word string) string {
 	letters := 0
@@ -94,7 +98,7 @@ type classified struct {
 func classify(text *corpus.Text, s *side) *classified {
 	c := &classified{Text: text, side: s, class: make([]int32, text.Vocabulary.Len())}
 	for id, word := range text.Vocabulary.All() {
-		word = strings.ToLower(word)
+		word = fold(word)
 		class, ok := s.classes.ID(word)
 		if !ok {
 			class, ok = s.classes.ID(stem(word))
