@@ -121,5 +121,5 @@ func (m *Model) translateEach(ctx context.Context, options Options, threads int,
 	if err != nil {
 		return err
 	}
-	return options.SourceTrees.checkCount(lines)
+	return options.SourceTrees.CheckCount(lines)
 }

@@ -49,7 +49,7 @@ func (p *plan) constrain(id int, words []string) error {
 		return nil
 	}
 	if id >= len(trees.Lines) {
-		return trees.checkCount(id + 1)
+		return trees.CheckCount(id + 1)
 	}
 	parser, labels := &tree.Parser{IgnoreCase: true}, new(tree.Chart)
 	parsed, err := parser.Parse(trees.Lines[id], words)
@@ -61,7 +61,8 @@ func (p *plan) constrain(id int, words []string) error {
 	return nil
 }
 
-func (t *Trees) checkCount(lines int) error {
+// CheckCount returns an error unless there is a tree for each of so many lines, or t is nil.
+func (t *Trees) CheckCount(lines int) error {
 	switch {
 	case t == nil || len(t.Lines) == lines:
 		return nil

@@ -114,38 +114,44 @@ func (p *pipeline) learnHRSCFG(ctx context.Context) error {
 }
 
 // findDevTrees finds the trees that tuning decodes with, and checks them now rather than after EM.
-func (p *pipeline) findDevTrees() error {
+func (p *pipeline) findDevTrees() (err error) {
 	if p.SourceTrees == "" || p.NoTuning || p.corpus.DevSource == "" {
 		return nil
 	}
-	path, lines := cmp.Or(p.DevSourceTrees, p.SourceTrees), p.corpus.Held.Pairs
-	all, err := textio.ReadLines(path)
-	if err != nil {
-		return err
-	}
+	dev := Set{Lines: p.corpus.Held.Pairs}
 	if p.DevSource != "" {
-		dev, err := ReadDev(p.DevSource, p.DevTargets, p.TuneSentences, textio.Fields, textio.Fields)
+		split, err := p.splitter(p.corpus.Text.Source)
 		if err != nil {
 			return err
 		}
-		lines = dev.Lines
-	}
-	sources, err := p.store.ReadLines(p.corpus.DevSource)
-	if err != nil {
+		if dev, err = ReadDev(p.DevSource, p.DevTargets, p.TuneSentences, split, textio.Fields); err != nil {
+			return err
+		}
+	} else if dev.Source, err = p.store.ReadLines(p.corpus.DevSource); err != nil {
 		return err
 	}
-	p.devTrees = &stele.Trees{Name: "the trees of the dev set"}
-	parser := tree.Parser{IgnoreCase: true}
-	for i, n := range lines[:min(len(lines), len(sources))] {
-		if n >= len(all) {
-			return fmt.Errorf("%s has only %d lines: each sentence needs a tree", path, len(all))
-		}
-		if _, err := parser.Parse(all[n], textio.Fields(sources[i])); err != nil {
-			return &textio.Error{File: path, Line: n + 1, Cause: err}
-		}
-		p.devTrees.Lines = append(p.devTrees.Lines, all[n])
+	p.devTrees, err = dev.ReadTrees(cmp.Or(p.DevSourceTrees, p.SourceTrees))
+	return err
+}
+
+// ReadTrees returns the trees of the set's sentences, from a file with one for
+// each line of the text that they were taken from.
+func (d *Set) ReadTrees(path string) (*stele.Trees, error) {
+	all, err := textio.ReadLines(path)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	trees, parser := &stele.Trees{Name: "the trees of the dev set"}, tree.Parser{IgnoreCase: true}
+	for i, n := range d.Lines {
+		if n >= len(all) {
+			return nil, fmt.Errorf("%s has only %d lines: each sentence needs a tree", path, len(all))
+		}
+		if _, err := parser.Parse(all[n], textio.Fields(d.Source[i])); err != nil {
+			return nil, &textio.Error{File: path, Line: n + 1, Cause: err}
+		}
+		trees.Lines = append(trees.Lines, all[n])
+	}
+	return trees, nil
 }
 
 func (p *pipeline) newTrainer(ctx context.Context) (*hrscfg.Trainer, error) {

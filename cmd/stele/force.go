@@ -8,7 +8,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/train/corpus"
+	"github.com/stele-mt/stele/train"
 	"github.com/stele-mt/stele/train/force"
 )
 
@@ -54,16 +54,16 @@ func (f *forceFlags) run(cmd *cobra.Command, m *stele.Model) error {
 	if err != nil {
 		return err
 	}
-	text, err := corpus.ReadParallel(f.source, f.target)
+	text, err := train.ReadSet(f.source, []string{f.target})
 	if err != nil {
 		return err
 	}
 	pair := func(n int) (source, target []string) {
-		return text.Source.AppendWords(nil, n), text.Target.AppendWords(nil, n)
+		return m.SourceTokens(text.Source[n]), m.TargetTokens(text.References[0][n])
 	}
 	var tally force.Tally
 	var out []byte
-	err = forcer.Each(cmd.Context(), text.Len(), pair, f.options, func(r stele.Result) error {
+	err = forcer.Each(cmd.Context(), len(text.Source), pair, f.options, func(r stele.Result) error {
 		if tally.Add(r.Failure); r.Failure != nil && !errors.Is(r.Failure, force.ErrNoParse) {
 			note(cmd, "%s:%d: %v; it is skipped", f.source, r.ID+1, r.Failure)
 		}

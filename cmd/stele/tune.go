@@ -106,13 +106,5 @@ func (f *tuneFlags) devTrees(m *stele.Model, dev train.Set) (*stele.Trees, error
 		}
 		return nil, nil
 	}
-	all, err := train.ReadSet(f.data.DevSource, []string{f.data.DevSourceTrees})
-	if err != nil {
-		return nil, err
-	}
-	trees := &stele.Trees{Name: "the trees of the dev set"}
-	for _, line := range dev.Lines {
-		trees.Lines = append(trees.Lines, all.References[0][line])
-	}
-	return trees, nil
+	return dev.ReadTrees(f.data.DevSourceTrees)
 }

@@ -22,7 +22,8 @@ type Experiment struct {
 	*Recipe
 	store   *stage.Store
 	test    train.Set
-	input   string // the store's file of the test set's source
+	trees   *stele.Trees // of the test set, if the recipe has them
+	input   string       // the store's file of the test set's source
 	scorers []*eval.Scorer
 }
 
@@ -45,13 +46,17 @@ func New(recipe *Recipe, work string) (*Experiment, error) {
 	if len(test.Source) == 0 {
 		return nil, fmt.Errorf("%s has no sentences to test on", recipe.Test.Source)
 	}
+	trees, err := readTrees(recipe.Test, len(test.Source))
+	if err != nil {
+		return nil, err
+	}
 	if most := recipe.Test.Sentences; most > 0 && most < len(test.Source) {
 		test.Source = test.Source[:most]
 		for i := range test.References {
 			test.References[i] = test.References[i][:most]
 		}
 	}
-	e := &Experiment{Recipe: recipe, test: test}
+	e := &Experiment{Recipe: recipe, test: test, trees: trees}
 	options := eval.Options{Tokenizer: recipe.Test.Tokenize, Language: recipe.Test.Language, Threads: recipe.Systems[0].Threads}
 	for _, metric := range recipe.Metrics {
 		scorer, err := eval.NewScorer(metric, test.References, options)
@@ -65,6 +70,20 @@ func New(recipe *Recipe, work string) (*Experiment, error) {
 	}
 	e.input, err = e.store.WriteLines("test", test.Source)
 	return e, err
+}
+
+func readTrees(test Test, sentences int) (*stele.Trees, error) {
+	if test.SourceTrees == "" {
+		return nil, nil
+	}
+	trees, err := stele.ReadTrees(test.SourceTrees)
+	if err == nil {
+		err = trees.CheckCount(sentences)
+	}
+	if err == nil && test.Sentences > 0 {
+		trees.Lines = trees.Lines[:min(test.Sentences, sentences)]
+	}
+	return trees, err
 }
 
 // Run trains and tests the named systems, or all if there are none. It goes
@@ -125,7 +144,14 @@ func (e *Experiment) key(s System) (stage.Key, error) {
 		}
 		*path = prints[0]
 	}
-	return stage.NewKey("outcome", s.Job, s.TestSearch, e.input, e.WholeGrammars, strings.Join(e.Columns, " "))
+	inputs := []any{s.Job, s.TestSearch, e.input, e.WholeGrammars, strings.Join(e.Columns, " ")}
+	if s.SourceTrees != "" {
+		inputs = append(inputs, e.trees.Lines)
+	}
+	if s.SumDerivations != 0 {
+		inputs = append(inputs, s.SumDerivations)
+	}
+	return stage.NewKey("outcome", inputs...)
 }
 
 func (e *Experiment) trainAndTest(ctx context.Context, s System) (result outcome, err error) {
@@ -141,6 +167,9 @@ func (e *Experiment) trainAndTest(ctx context.Context, s System) (result outcome
 		return result, err
 	}
 	options := s.TestSearch.Options(s.Seed)
+	if options.SumDerivations = s.SumDerivations; s.SourceTrees != "" {
+		options.SourceTrees = e.trees
+	}
 	for _, column := range columns {
 		if column.ask != nil {
 			column.ask(&options)

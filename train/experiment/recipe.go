@@ -35,6 +35,8 @@ type Recipe struct {
 type Test struct {
 	Source  string   `toml:"source,omitempty"`
 	Targets []string `toml:"target,omitempty"`
+	// SourceTrees has a parse of each source line, for the systems that are trained with such.
+	SourceTrees string `toml:"source-trees,omitempty"`
 	// Sentences, unless 0, is how many are used, from the first.
 	Sentences int            `toml:"sentences,omitempty"`
 	Tokenize  eval.Tokenizer `toml:"tokenize,omitempty"`
@@ -50,6 +52,8 @@ type System struct {
 	train.Job
 	// TestSearch decodes the test set. Systems that differ in nothing else share their tuning.
 	TestSearch train.Search `toml:"test-search"`
+	// SumDerivations is that of stele.Options, for the test set.
+	SumDerivations int `toml:"sum-derivations,omitempty"`
 }
 
 // Overrides replace what a recipe says, where they are not zero. Their paths are taken as they are.
@@ -92,7 +96,7 @@ func (r *Recipe) complete(written table, overrides Overrides) error {
 		}
 		r.Systems[i] = s
 	}
-	paths := []*string{&r.Test.Source}
+	paths := []*string{&r.Test.Source, &r.Test.SourceTrees}
 	for i := range r.Test.Targets {
 		paths = append(paths, &r.Test.Targets[i])
 	}
@@ -184,6 +188,9 @@ func (r *Recipe) check() error {
 		}
 		if at := slices.IndexFunc(r.Systems, func(other System) bool { return fileName(other.Name) == fileName(s.Name) }); at < i {
 			return fmt.Errorf("the names %q and %q must differ in a letter or digit", r.Systems[at].Name, s.Name)
+		}
+		if s.SourceTrees != "" && r.Test.SourceTrees == "" {
+			return fmt.Errorf("the system %q has source trees, so [test] needs source-trees too", s.Name)
 		}
 		for _, name := range s.Against {
 			if r.find(name) < 0 || name == s.Name {
