@@ -18,9 +18,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/stele-mt/stele/internal/cputime"
+	"github.com/stele-mt/stele/internal/filehash"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
 )
@@ -88,21 +87,11 @@ func (s *Store) hash(path string) (uint64, error) {
 	if hash, ok := s.hashes[path]; ok {
 		return hash, nil
 	}
-	// Opening a pipe would wait for its writer, and reading it would use it up.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return 0, fmt.Errorf("%s is not a file: training reads its inputs more than once", path)
+	hash, err := filehash.Sum(path)
+	if err == nil {
+		s.hashes[path] = hash
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = file.Close() }()
-	digest := xxhash.New()
-	if _, err := io.Copy(digest, file); err != nil {
-		return 0, err
-	}
-	s.hashes[path] = digest.Sum64()
-	return digest.Sum64(), nil
+	return hash, err
 }
 
 // Cost is what a stage took when it ran.
