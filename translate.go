@@ -72,39 +72,52 @@ func copied(line string, words []string, p *plan, why error) Result {
 func (m *Model) TranslateStream(ctx context.Context, in io.Reader, name string, options Options, threads int, emit func(Result) error) error {
 	lines := textio.NewLines(in, name)
 	lines.PassInvalid = true
-	return m.translateEach(ctx, options, threads, emit, func() (string, bool, error) {
+	end, err := m.translateEach(ctx, 0, options, threads, emit, func() (string, bool, error) {
 		if !lines.Next() {
 			return "", false, lines.Err()
 		}
 		return lines.Text(), true, nil
 	})
+	if err != nil {
+		return err
+	}
+	return options.SourceTrees.CheckCount(end)
 }
 
 // TranslateAll is TranslateStream for lines in memory.
 func (m *Model) TranslateAll(ctx context.Context, lines []string, options Options, threads int) ([]Result, error) {
-	results, taken := make([]Result, 0, len(lines)), 0
-	err := m.translateEach(ctx, options, threads,
-		func(r Result) error { results = append(results, r); return nil },
-		func() (string, bool, error) {
-			if taken++; taken > len(lines) {
-				return "", false, nil
-			}
-			return lines[taken-1], true, nil
-		})
+	results := make([]Result, 0, len(lines))
+	err := m.TranslateRange(ctx, lines, 0, len(lines), options, threads, func(r Result) error { results = append(results, r); return nil })
 	return results, err
 }
 
-func (m *Model) translateEach(ctx context.Context, options Options, threads int, emit func(Result) error, next func() (string, bool, error)) error {
+// TranslateRange hands emit those results of TranslateAll from first up to end, and translates no other line.
+func (m *Model) TranslateRange(ctx context.Context, lines []string, first, end int, options Options, threads int, emit func(Result) error) error {
+	taken := first
+	_, err := m.translateEach(ctx, first, options, threads, emit, func() (string, bool, error) {
+		if taken++; taken > end {
+			return "", false, nil
+		}
+		return lines[taken-1], true, nil
+	})
+	if err != nil {
+		return err
+	}
+	return options.SourceTrees.CheckCount(len(lines))
+}
+
+// translateEach numbers the lines from first, and returns the number after the last.
+func (m *Model) translateEach(ctx context.Context, first int, options Options, threads int, emit func(Result) error, next func() (string, bool, error)) (int, error) {
 	// Sentences differ in cost a hundredfold, so workers must be able to run well ahead of a slow one.
 	const window = 64
 	if err := m.CheckOptions(options); err != nil {
-		return err
+		return 0, err
 	}
 	type job struct {
 		id   int
 		line string
 	}
-	lines := 0
+	lines := first
 	err := parallel.Ordered(ctx, threads, window,
 		func() (job, bool, error) {
 			line, ok, err := next()
@@ -119,7 +132,7 @@ func (m *Model) translateEach(ctx context.Context, options Options, threads int,
 			return result, err
 		}, emit)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return options.SourceTrees.CheckCount(lines)
+	return lines, nil
 }

@@ -15,11 +15,15 @@ import (
 )
 
 // extractorOfFiles readies an extraction from the job's tokenised files and their Alignment.
-func (j *Job) extractorOfFiles(ctx context.Context, scratch string) (*extract.Extractor, error) {
+func (j *Job) extractorOfFiles(ctx context.Context, scratch string) (*extractor, error) {
 	for _, path := range j.Paths() {
 		if _, err := os.Stat(*path); err != nil {
 			return nil, err
 		}
+	}
+	x, err := j.beginExtractor(origin{}, append([]string{j.Source, j.Target, j.Alignment}, j.Filters...)...)
+	if err != nil {
+		return nil, err
 	}
 	text, err := corpus.ReadParallel(j.Source, j.Target)
 	if err != nil {
@@ -34,7 +38,8 @@ func (j *Job) extractorOfFiles(ctx context.Context, scratch string) (*extract.Ex
 			return nil, err
 		}
 	}
-	return j.newExtractor(ctx, e)
+	x.Extractor, err = j.newExtractor(ctx, e)
+	return x, err
 }
 
 // ExtractModel makes the folder out hold the rules of an aligned, tokenised

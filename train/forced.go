@@ -171,8 +171,9 @@ func (p *pipeline) countRules(ctx context.Context, extraction, inputs []any) (co
 		return counts, err
 	}
 	if p.HeuristicCounts {
-		return p.countInBatches(ctx, force.NewHeuristicCounter(extractor, p.Threads), pairs, inputs)
+		return p.countInBatches(ctx, force.NewHeuristicCounter(extractor.Extractor, p.Threads), pairs, inputs)
 	}
+	extractor.resources = p.Resources // which has news of shards to tell
 	// The model's own grammar has no counts, and may be filtered to other sentences.
 	g, err := checkpoint(p, "counted", extraction, func() (grammarFile, error) { return compileRules(ctx, extractor, p.store.Draft(), true) })
 	if err != nil {
@@ -180,8 +181,11 @@ func (p *pipeline) countRules(ctx context.Context, extraction, inputs []any) (co
 	}
 	counted := p.Trained
 	counted.Config.Grammars = []model.Grammar{{File: g.File, MaxSpan: max(p.MaxSpan, 0)}}
+	if p.sharded() {
+		return p.countInShards(ctx, extractor, counted.Config)
+	}
 	err = counted.Use(func(m *stele.Model) error {
-		counter, err := p.newCounter(m, extractor)
+		counter, err := p.newCounter(m, extractor.Extractor)
 		if err == nil {
 			counts, err = p.countInBatches(ctx, counter, pairs, inputs)
 		}

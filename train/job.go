@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/cluster"
 	"github.com/stele-mt/stele/lm/estimate"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/label"
@@ -168,6 +169,8 @@ func (t *Tuning) complete(tuner tune.Method) error {
 type Resources struct {
 	Threads int   // all cores if 0
 	Memory  int64 // bytes for the whole job, of which the buffers that can spill take a part
+	// Cluster runs extraction, tuning's decoding and forced decoding as shards, which each get Threads and Memory.
+	Cluster cluster.Cluster
 	// Progress, if set, is called by one goroutine at a time.
 	Progress func(Event)
 }
@@ -179,7 +182,7 @@ func (j Job) Complete() (Job, error) {
 	if at < 0 {
 		return j, fmt.Errorf("unknown system %q: want one of %s", j.System, strings.Join(Systems(), ", "))
 	}
-	if err := cmp.Or(j.checkData(), j.checkOrder(), j.checkEM(), j.completeForcing(), systems()[at].complete(&j), j.Tuning.complete(tune.MIRA)); err != nil {
+	if err := cmp.Or(j.checkData(), j.Cluster.Check(), j.checkOrder(), j.checkEM(), j.completeForcing(), systems()[at].complete(&j), j.Tuning.complete(tune.MIRA)); err != nil {
 		return j, err
 	}
 	order := DefaultLMOrder

@@ -144,7 +144,7 @@ func checkRules(stats extract.Stats, filtered bool) error {
 	return nil
 }
 
-func compileRules(ctx context.Context, extractor *extract.Extractor, draft *model.Draft, filtered bool) (g grammarFile, err error) {
+func compileRules(ctx context.Context, extractor *extractor, draft *model.Draft, filtered bool) (g grammarFile, err error) {
 	g.File, err = compile.AddSorted(draft, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
 		g.Stats, err = extractor.Run(ctx, add)
 		return extractor.Names(), cmp.Or(err, checkRules(g.Stats, filtered))
@@ -191,7 +191,11 @@ func (p *pipeline) annotations() ([]string, error) {
 }
 
 // loadExtractor reads the aligned corpus, and readies an extraction from it.
-func (p *pipeline) loadExtractor(ctx context.Context, options extract.Options, input []string) (*extract.Extractor, error) {
+func (p *pipeline) loadExtractor(ctx context.Context, options extract.Options, input []string) (*extractor, error) {
+	x, err := p.beginExtractor(origin{Store: p.store.Dir, Corpus: p.corpus, Links: p.links, Options: options, Input: input})
+	if err != nil {
+		return nil, err
+	}
 	text, err := p.loadAligned()
 	if err != nil {
 		return nil, err
@@ -202,7 +206,8 @@ func (p *pipeline) loadExtractor(ctx context.Context, options extract.Options, i
 			return nil, err
 		}
 	}
-	return p.newExtractor(ctx, e)
+	x.Extractor, err = p.newExtractor(ctx, e)
+	return x, err
 }
 
 func (p *pipeline) addGrammar(g grammarFile, options extract.Options) {

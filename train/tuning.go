@@ -10,6 +10,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/cluster"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/stage"
 	"github.com/stele-mt/stele/train/tune"
@@ -27,16 +28,18 @@ type Tuner struct {
 	// Search is for decoding the dev set. Its NBest is DefaultNBest if 0.
 	Search   stele.Options
 	Progress func(Event)
+	// Cluster decodes the dev set as shards.
+	Cluster cluster.Cluster
 }
 
 // Run tunes from the model's own weights, on a set of tokens. It does not change the model.
 func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) {
 	settings := Tuning{Tuner: t.Options.Method, Rounds: t.Options.Rounds, NBest: t.Search.NBest}
-	if err := settings.complete(tune.MIRA); err != nil {
+	if err := errors.Join(settings.complete(tune.MIRA), t.Cluster.Check()); err != nil {
 		return Tuned{}, err
 	}
 	t.Options.Rounds, t.Search.NBest, t.Search.Tokenized = settings.Rounds, settings.NBest, true
-	scorer, initial, listener := m.Scorer(), m.Weights(), Resources{Progress: t.Progress}
+	scorer, initial, listener := m.Scorer(), m.Weights(), Resources{Threads: t.Options.Threads, Cluster: t.Cluster, Progress: t.Progress}
 	for _, name := range scorer.FeatureNames() {
 		initial[name] += 0
 	}
@@ -63,6 +66,13 @@ func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) 
 		search, rounds := t.Search, float64(t.Options.Rounds+1)
 		if search.Seed += uint64(round) << 32; round == t.Options.Rounds {
 			search.NBest = 1 // nothing is optimised after the last round
+		}
+		if listener.sharded() {
+			if err := m.CheckOptions(search); err != nil {
+				return nil, err
+			}
+			spec := tuneSpec{modelSpec{scorer.Dir, scorer.Config, weights}, search, dev.Source}
+			return spec.run(ctx, listener.clusterFor(tuneStage))
 		}
 		weighed, err := m.WithWeights(weights)
 		if err != nil {
@@ -115,7 +125,7 @@ func (p *pipeline) tuneWeights(ctx context.Context) error {
 		}
 		tuner := Tuner{
 			Options: tune.Options{Method: p.Tuner, Rounds: p.Rounds, Seed: p.Seed, Threads: p.Threads, Checkpoint: p.store.Path(rounds.String())},
-			Search:  p.Options(p.Seed), Progress: p.Progress,
+			Search:  p.Options(p.Seed), Progress: p.Progress, Cluster: p.Cluster,
 		}
 		tuner.Search.NBest, tuner.Search.SourceTrees = p.NBest, p.devTrees
 		err = p.Use(func(m *stele.Model) (err error) {

@@ -21,5 +21,6 @@ func commands() []*cobra.Command {
 		scoreCommand(),
 		forceCommand(),
 		serveCommand(),
+		shardCommand(),
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/importer"
+	"github.com/stele-mt/stele/internal/cluster"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/phrase"
 )
@@ -49,6 +50,7 @@ func addSearchFlags(cmd *cobra.Command, o *stele.Options) {
 type decodeFlags struct {
 	options stele.Options
 	threads int
+	cluster cluster.Cluster
 	weights string
 	trees   string
 	input   inputFlags
@@ -92,6 +94,7 @@ as -n-best-list, -threads and -xml-input. It compiles the system on first use.`,
 	f.input.add(cmd, &f.options)
 	addSearchFlags(cmd, &f.options)
 	addThreadsFlag(cmd, &f.threads)
+	addClusterFlags(cmd, &f.cluster)
 	return cmd
 }
 
@@ -131,18 +134,24 @@ func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
 			return err
 		}
 	}
-	var out []byte
 	var malformed error
-	err = m.TranslateStream(cmd.Context(), cmd.InOrStdin(), "standard input", f.options, f.threads, func(r stele.Result) error {
-		noteFailure(cmd, "standard input", &r)
-		if malformed == nil && errors.Is(r.Failure, stele.ErrFactors) {
-			malformed = fmt.Errorf("standard input:%d: %w", r.ID+1, stele.ErrFactors)
-		}
-		if out, err = f.appendResult(out[:0], &r); err == nil {
-			_, err = cmd.OutOrStdout().Write(out)
-		}
-		return err
-	})
+	err = batch{
+		cluster: f.cluster, threads: f.threads, format: f.appendResult,
+		inputs: func() ([]string, [][]byte, error) { return f.shardInputs(cmd, m) },
+		each: func(shard *batchShard, emit func(stele.Result) error) error {
+			if shard == nil {
+				return m.TranslateStream(cmd.Context(), cmd.InOrStdin(), "standard input", f.options, f.threads, emit)
+			}
+			first, end := shard.Range(len(shard.lines))
+			return m.TranslateRange(cmd.Context(), shard.lines, first, end, f.options, f.threads, emit)
+		},
+		report: func(r *stele.Result) {
+			noteFailure(cmd, "standard input", r)
+			if malformed == nil && errors.Is(r.Failure, stele.ErrFactors) {
+				malformed = fmt.Errorf("standard input:%d: %w", r.ID+1, stele.ErrFactors)
+			}
+		},
+	}.run(cmd)
 	return cmp.Or(err, malformed)
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/cluster"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train"
 	"github.com/stele-mt/stele/train/force"
@@ -16,6 +17,7 @@ type forceFlags struct {
 	source, target string
 	match          model.Match
 	options        force.Options
+	cluster        cluster.Cluster
 }
 
 func forceCommand() *cobra.Command {
@@ -45,6 +47,7 @@ tokens on a side, or with too many parses, is skipped, reported and counted.`, f
 	flags.BoolVar(&f.options.Tree, "tree", false, "print each derivation as a tree too")
 	flags.StringVar((*string)(&f.match), "match", "", "label matching: strict, soft or preference (default: the model's)")
 	addThreadsFlag(cmd, &f.options.Threads)
+	addClusterFlags(cmd, &f.cluster)
 	require(cmd, "source", "target")
 	return cmd
 }
@@ -58,19 +61,27 @@ func (f *forceFlags) run(cmd *cobra.Command, m *stele.Model) error {
 	if err != nil {
 		return err
 	}
-	pair := func(n int) (source, target []string) {
-		return m.SourceTokens(text.Source[n]), m.TargetTokens(text.References[0][n])
-	}
 	var tally force.Tally
-	var out []byte
-	err = forcer.Each(cmd.Context(), len(text.Source), pair, f.options, func(r stele.Result) error {
-		if tally.Add(r.Failure); r.Failure != nil && !errors.Is(r.Failure, force.ErrNoParse) {
-			note(cmd, "%s:%d: %v; it is skipped", f.source, r.ID+1, r.Failure)
-		}
-		out = r.AppendNBest(out[:0])
-		_, err := cmd.OutOrStdout().Write(out)
-		return err
-	})
+	err = batch{
+		cluster: f.cluster, threads: f.options.Threads,
+		inputs: func() ([]string, [][]byte, error) { return []string{f.source, f.target}, nil, nil },
+		format: func(out []byte, r *stele.Result) ([]byte, error) { return r.AppendNBest(out), nil },
+		each: func(shard *batchShard, emit func(stele.Result) error) error {
+			first, end := 0, len(text.Source)
+			if shard != nil {
+				first, end = shard.Range(end)
+			}
+			pair := func(n int) (source, target []string) {
+				return m.SourceTokens(text.Source[first+n]), m.TargetTokens(text.References[0][first+n])
+			}
+			return forcer.Each(cmd.Context(), end-first, pair, f.options, func(r stele.Result) error { r.ID += first; return emit(r) })
+		},
+		report: func(r *stele.Result) {
+			if tally.Add(r.Failure); r.Failure != nil && !errors.Is(r.Failure, force.ErrNoParse) {
+				note(cmd, "%s:%d: %v; it is skipped", f.source, r.ID+1, r.Failure)
+			}
+		},
+	}.run(cmd)
 	if err == nil {
 		note(cmd, "%v", tally)
 	}

@@ -79,6 +79,7 @@ func addTuningFlags(cmd *cobra.Command, t *train.Tuning) {
 func addResourceFlags(cmd *cobra.Command, r *train.Resources) {
 	addMemoryFlag(cmd, &r.Memory, train.DefaultMemory)
 	addThreadsFlag(cmd, &r.Threads)
+	addClusterFlags(cmd, &r.Cluster)
 }
 
 // limitMemory holds the whole process to --memory, if that is given. The default

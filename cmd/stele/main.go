@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/stele-mt/stele/internal/cluster"
 )
 
 func main() { os.Exit(run()) }
@@ -40,6 +42,9 @@ func run() int {
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(os.Stderr, "stele: interrupted")
 		return 130
+	case errors.Is(err, cluster.ErrPending):
+		fmt.Fprintln(os.Stderr, "stele:", err)
+		return 75 // EX_TEMPFAIL, by which a script knows to run the shards
 	default:
 		fmt.Fprintln(os.Stderr, "stele:", err)
 		return 1

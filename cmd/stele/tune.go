@@ -50,6 +50,7 @@ resume.`,
 	flags.Float64Var(&options.SparseStep, "sparse-step", tune.DefaultSparseStep, "MIRA's step for sparse features, relative to dense ones")
 	addSearchFlags(cmd, &f.tuner.Search)
 	addThreadsFlag(cmd, &options.Threads)
+	addClusterFlags(cmd, &f.tuner.Cluster)
 	require(cmd, "dev-source", "dev-target")
 	return cmd
 }

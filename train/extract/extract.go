@@ -77,19 +77,24 @@ func (e *Extractor) Names() *grammar.Names { return e.names }
 // first error. A rule is valid only during the call. Source sides come in a
 // lexicographic order, and the rules of one are grouped by their gap labels.
 func (e *Extractor) Run(ctx context.Context, sink func(*grammar.Rule) error) (Stats, error) {
-	r := &run{Extractor: e}
+	r := &run{Extractor: e, stats: e.countPairs()}
+	err := r.extract(ctx, sink)
+	r.stats.Occurrences = r.totals.Occurrences
+	return r.stats, err
+}
+
+func (e *Extractor) countPairs() (stats Stats) {
 	for n := range e.text.Len() {
 		switch {
 		case usable(e.text, n):
-			r.stats.Pairs++
+			stats.Pairs++
 		case e.text.HasEmptySide(n):
-			r.stats.SkippedEmpty++
+			stats.SkippedEmpty++
 		default:
-			r.stats.SkippedLong++
+			stats.SkippedLong++
 		}
 	}
-	err := r.extract(ctx, sink)
-	return r.stats, err
+	return stats
 }
 
 // PairExtractor extracts from one sentence pair at a time, on one goroutine.

@@ -54,7 +54,7 @@ type Options struct {
 	Memory  int64  // bytes, apart from the corpus and its word translation table
 	TempDir string // for what exceeds Memory; empty is the system's folder
 	// Progress, if set, is told the fraction of the work done, by one goroutine at a time.
-	Progress func(done float64)
+	Progress func(done float64) `json:"-"`
 }
 
 // Chiang returns the settings of Chiang (2007).

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/cluster"
 	"github.com/stele-mt/stele/internal/parallel"
 )
 
@@ -21,23 +22,32 @@ type run struct {
 	*Extractor
 	plan               plan
 	byTarget, bySource buckets
-	smoothing          smoothing
+	totals             totals
 	stats              Stats
 
 	progressMutex sync.Mutex
 	done          float64 // in units of the first step
 }
 
-func (r *run) extract(ctx context.Context, sink func(*grammar.Rule) error) (err error) {
+// prepare makes the plan and its empty buckets, and returns the store to close.
+func (r *run) prepare(ctx context.Context) (store *blockStore, err error) {
 	if r.plan, err = r.newPlan(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	// The collector lets the heap grow to twice what is live, and the buckets being worked on need room too.
-	store := &blockStore{blockSize: r.plan.blockSize, dir: r.options.TempDir, allowance: r.options.Memory / 3}
-	defer func() { r.stats.DiskBytes = store.close() }()
+	store = &blockStore{blockSize: r.plan.blockSize, dir: r.options.TempDir, allowance: r.options.Memory / 3}
 	r.byTarget = newBuckets(store, r.options.Threads, r.plan.targetBuckets)
 	r.bySource = newBuckets(store, r.options.Threads, r.plan.sourceBuckets())
-	if err := r.enumerate(ctx); err != nil {
+	return store, nil
+}
+
+func (r *run) extract(ctx context.Context, sink func(*grammar.Rule) error) error {
+	store, err := r.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { r.stats.DiskBytes = store.close() }()
+	if err := r.enumerate(ctx, cluster.Part{Count: 1}); err != nil {
 		return err
 	}
 	if err := r.countTargets(ctx); err != nil {
@@ -63,13 +73,15 @@ func (r *run) advance(work float64) {
 	r.options.Progress(min(r.done/(2+scoringCost*r.plan.kept), 1))
 }
 
-func (r *run) enumerate(ctx context.Context) error {
+func (r *run) enumerate(ctx context.Context, part cluster.Part) error {
 	encoders, combiners := make([]*encoder, r.options.Threads), make([]combiner, r.options.Threads)
 	for i := range encoders {
 		encoders[i], combiners[i].writer = r.newEncoder(r.options.Filter), r.byTarget[i]
 	}
-	jobs := (r.text.Len() + pairsPerJob - 1) / pairsPerJob
+	first, end := part.Range((r.text.Len() + pairsPerJob - 1) / pairsPerJob)
+	jobs := end - first
 	err := parallel.For(ctx, r.options.Threads, jobs, func(worker, job int) error {
+		job += first
 		out := &combiners[worker]
 		emit := func(targetHash uint64, record []byte, share count) {
 			out.add(r.plan.targetBucket(targetHash), record, share)
@@ -81,7 +93,7 @@ func (r *run) enumerate(ctx context.Context) error {
 		return out.flush()
 	})
 	for i := range combiners {
-		r.stats.Occurrences += combiners[i].occurrences
+		r.totals.Occurrences += combiners[i].occurrences
 	}
 	return err
 }
@@ -102,13 +114,9 @@ func (r *run) countTargets(ctx context.Context) error {
 		r.advance(1 / float64(r.plan.targetBuckets))
 		return writer.err
 	})
-	if r.options.GoodTuring {
-		var plain, labelled countOfCounts
-		for _, counter := range counters {
-			plain.merge(&counter.plain.countOfCounts)
-			labelled.merge(&counter.labelled.countOfCounts)
-		}
-		r.smoothing = smoothing{plain.discounts(), labelled.discounts()}
+	for _, counter := range counters {
+		r.totals.Plain.merge(&counter.plain.countOfCounts)
+		r.totals.Labelled.merge(&counter.labelled.countOfCounts)
 	}
 	return err
 }
@@ -116,8 +124,12 @@ func (r *run) countTargets(ctx context.Context) error {
 func (r *run) score(ctx context.Context, sink func(*grammar.Rule) error) error {
 	threads, buckets := r.options.Threads, r.plan.sourceBuckets()
 	scorers, buffers := make([]*scorer, threads), make([][]byte, threads)
+	var discounts smoothing
+	if r.options.GoodTuring {
+		discounts = smoothing{r.totals.Plain.discounts(), r.totals.Labelled.discounts()}
+	}
 	for i := range scorers {
-		scorers[i] = r.newScorer(r.smoothing, r.options.Memory/8/int64(threads), r.options.Counts)
+		scorers[i] = r.newScorer(discounts, r.options.Memory/8/int64(threads), r.options.Counts)
 	}
 	batches := sync.Pool{New: func() any { return new(batch) }}
 	var rule grammar.Rule

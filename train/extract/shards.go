@@ -1,0 +1,181 @@
+package extract
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+
+	"github.com/stele-mt/stele/binfmt"
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/cluster"
+)
+
+// Step is one of the three steps of an extraction. Each can be split among
+// processes, which all hold the same corpus and options, and so make the same plan.
+type Step int
+
+// The steps, in order. The first two give their totals and then a piece for each
+// bucket. The last gives pieces of rules.
+const (
+	Enumerate Step = iota
+	CountTargets
+	Score
+	Steps
+)
+
+// Pieces is what all the parts of one step gave, as cluster.Outputs holds it.
+type Pieces interface {
+	Each(visit func([]byte) error) error
+	Across(index int, visit func([]byte) error) error
+}
+
+// totals is what the parts of a step sum.
+type totals struct {
+	Occurrences     int64
+	Plain, Labelled countOfCounts
+}
+
+func sumTotals(pieces Pieces) (sum totals, err error) {
+	err = pieces.Across(0, func(piece []byte) error {
+		var part totals
+		_, err := binary.Decode(piece, binary.LittleEndian, &part)
+		sum.Occurrences += part.Occurrences
+		sum.Plain.merge(&part.Plain)
+		sum.Labelled.merge(&part.Labelled)
+		return err
+	})
+	return sum, err
+}
+
+// RunPart does a part of a step, on what the step before it gave, and passes add its own pieces.
+func (e *Extractor) RunPart(ctx context.Context, step Step, part cluster.Part, earlier Pieces, add func([]byte) error) error {
+	r := &run{Extractor: e}
+	store, err := r.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	defer store.close()
+	switch step {
+	case Enumerate:
+		if err := r.enumerate(ctx, part); err != nil {
+			return err
+		}
+		return r.byTarget.send(r.totals, add)
+	case CountTargets:
+		if err := r.byTarget.receive(ctx, part, earlier); err != nil {
+			return err
+		}
+		if err := r.countTargets(ctx); err != nil {
+			return err
+		}
+		return r.bySource.send(r.totals, add)
+	}
+	if r.totals, err = sumTotals(earlier); err != nil {
+		return err
+	}
+	if err := r.bySource.receive(ctx, part, earlier); err != nil {
+		return err
+	}
+	store.drain()
+	return r.sendRules(ctx, add)
+}
+
+func (b buckets) send(t totals, add func([]byte) error) error {
+	piece, err := binary.Append(nil, binary.LittleEndian, t)
+	for bucket := 0; err == nil; bucket++ {
+		if err = add(piece); err != nil || bucket == len(b[0].open) {
+			break
+		}
+		piece, _, err = b.take(piece, bucket)
+	}
+	return err
+}
+
+// receive fills the part's share of the buckets. The others stay empty.
+func (b buckets) receive(ctx context.Context, part cluster.Part, earlier Pieces) error {
+	writer := b[0]
+	first, end := part.Range(len(writer.open))
+	for bucket := first; bucket < end; bucket++ {
+		err := earlier.Across(1+bucket, func(records []byte) error {
+			for len(records) > 0 {
+				var record []byte
+				record, records = cutFramed(records)
+				writer.add(bucket, record)
+			}
+			return errors.Join(writer.err, ctx.Err())
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sendRules scores the rules, and frames each as its source side and then its record.
+func (r *run) sendRules(ctx context.Context, add func([]byte) error) error {
+	var piece, record []byte
+	err := r.score(ctx, func(rule *grammar.Rule) (err error) {
+		record = binary.AppendUvarint(record[:0], uint64(len(rule.Source)))
+		for _, symbol := range rule.Source {
+			record = binary.AppendUvarint(record, uint64(symbol-grammar.Gap(MaxGaps)))
+		}
+		record = rule.AppendRecord(record, nil)
+		if piece = appendFramed(piece, record); len(piece) >= r.bucketRecords*typicalRuleBytes {
+			piece, err = piece[:0], add(piece)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return add(piece)
+}
+
+// typicalRuleBytes makes a piece of rules about as long as a bucket.
+const typicalRuleBytes = 40
+
+// Merge is Run, from the pieces of the first step and of the last.
+func (e *Extractor) Merge(ctx context.Context, enumerated, scored Pieces, sink func(*grammar.Rule) error) (Stats, error) {
+	stats := e.countPairs()
+	sum, err := sumTotals(enumerated)
+	if stats.Occurrences = sum.Occurrences; err != nil {
+		return stats, err
+	}
+	var rule grammar.Rule
+	values := make([]float32, len(e.options.Features()))
+	err = scored.Each(func(records []byte) error {
+		for ; len(records) > 0; stats.Rules++ {
+			var record []byte
+			if record, records = cutFramed(records); !readRule(&rule, record, values) {
+				return errors.New("a shard gave a malformed rule")
+			}
+			if err := sink(&rule); err != nil {
+				return err
+			}
+		}
+		return ctx.Err()
+	})
+	return stats, err
+}
+
+// readRule undoes sendRules. values is scratch, with room for each feature.
+func readRule(rule *grammar.Rule, record []byte, values []float32) bool {
+	c := binfmt.Cursor{Data: record}
+	rule.Reset()
+	for n := c.Count(); n > 0; n-- {
+		rule.Source = append(rule.Source, grammar.Symbol(c.Uint())+grammar.Gap(MaxGaps))
+	}
+	if c.Overrun() || !rule.ReadRecord(record[c.At:], nil) {
+		return false
+	}
+	// A record leaves out the features that are 0, and a table lists them.
+	clear(values)
+	for _, feature := range rule.Features {
+		values[feature.ID] = feature.Value
+	}
+	rule.Features = rule.Features[:0]
+	for id, value := range values {
+		rule.Features = append(rule.Features, grammar.Feature{ID: int32(id), Value: value})
+	}
+	return true
+}
