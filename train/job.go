@@ -182,7 +182,7 @@ func (j Job) Complete() (Job, error) {
 	if at < 0 {
 		return j, fmt.Errorf("unknown system %q: want one of %s", j.System, strings.Join(Systems(), ", "))
 	}
-	if err := cmp.Or(j.checkData(), j.Cluster.Check(), j.checkOrder(), j.checkEM(), j.completeForcing(), systems()[at].complete(&j), j.Tuning.complete(tune.MIRA)); err != nil {
+	if err := cmp.Or(j.checkData(), j.Cluster.Check(), j.checkOrder(), j.checkEM(), j.completeForcing(), systems()[at].complete(&j), j.complete(tune.MIRA)); err != nil {
 		return j, err
 	}
 	order := DefaultLMOrder
