@@ -38,7 +38,7 @@ func TestAwkwardLabelsHaveTheirOwnFeatures(t *testing.T) {
 		name := "subst(" + spelling + ",NP)"
 		m := textModel{config: softAndSparse, weights: model.Weights{name: 5, "F": 1, "PassThrough": -9}, rules: []string{
 			"[S] ||| de [NP,1] ||| [1]\n[NP] ||| a ||| plain ||| F=1\n[" + label + "] ||| a ||| awkward"}}.open(t)
-		if best := translate(t, m, "de a", stele.Options{Search: stele.Cube}).Hypotheses[0]; best.Text != "awkward" || featureOf(best, name) != 1 {
+		if best := translate(t, m, "de a", stele.Options{}).Hypotheses[0]; best.Text != "awkward" || featureOf(best, name) != 1 {
 			t.Errorf("%s: got %+v", label, best)
 		}
 	}

@@ -232,7 +232,7 @@ func (c *Chart) addSide(table int32, id grammar.Side, arity int32) int32 {
 
 func (c *Chart) file(side int32, end int) {
 	c.pending[end] = append(c.pending[end], Match{side, int32(len(c.Gaps))})
-	for _, cell := range c.path {
+	for _, cell := range c.path { //nolint:staticcheck // for one or two cells a loop beats the call of copy
 		c.Gaps = append(c.Gaps, cell)
 	}
 }

@@ -158,6 +158,10 @@ func Reweigh(ctx context.Context, dir string, weights model.Weights, threads int
 		if weights != nil {
 			current = weights
 		}
-		return Commit(ctx, draft, config, current, threads)
+		rankings, err := rank(ctx, draft, config, current, threads)
+		if err != nil {
+			return err
+		}
+		return draft.CommitWeights(config, weights, rankings...)
 	})
 }

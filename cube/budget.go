@@ -23,22 +23,22 @@ type budget struct {
 const (
 	basePopLimit = 100
 
-	baseBeam      = 4.4
-	baseGoalBeam  = 6.0
+	baseBeam      = 4.8
+	baseGoalBeam  = 6.3
 	beamStep      = 0.55
 	baseReach     = 8.5
 	reachStep     = 0.9
 	baseOptimism  = 1.8
 	baseSlack     = 0.0
-	baseGoalSlack = 0.3
-	baseRuleSlack = 0.3
+	baseGoalSlack = 0.7
+	baseRuleSlack = 0.4
 	slackStep     = 0.15
 	itemShare     = 0.3 // of the pop limit
 	goalItemShare = 0.4
 
 	// A cell's beam narrows by this share of its deficit, and by widthCost each time its width doubles.
-	deficitShare     = 0.45
-	goalDeficitShare = 0.45
+	deficitShare     = 0.58
+	goalDeficitShare = 0.4
 	widthCost        = 0.1
 
 	// What the scout expects a join to add, and a glue rule besides.
@@ -54,12 +54,25 @@ const (
 	// candidates lose in recombination.
 	lagShare  = 0.2
 	lossShare = 0.6
+
+	// Rare, large gains cause the errors that are left at high pop limits, so the
+	// shares above shrink by this factor each time that the limit doubles.
+	cautionStep   = 0.88
+	strictBeam    = 0.0
+	strictCaution = 1.0
+	labelBeam     = 0.0
 )
 
-// effort holds the budgets of cells on the scout's best translation.
-type effort struct{ ordinary, goal budget }
+// fewRules is the number of rules below which a sentence is too cheap to risk a beam on.
+const fewRules = 100
 
-func newEffort(popLimit int, labelGain float32) effort {
+// effort holds the budgets of cells on the scout's best translation.
+type effort struct {
+	ordinary, goal budget
+	boldness       float32 // multiplies the shares
+}
+
+func newEffort(popLimit int, labelGain float32, strict bool) effort {
 	level := float32(math.Log2(float64(popLimit) / basePopLimit))
 	items := func(share float64) int { return int(min(share*float64(popLimit), 1<<29)) + 4 }
 	e := effort{ordinary: budget{
@@ -70,9 +83,24 @@ func newEffort(popLimit int, labelGain float32) effort {
 		slack:     baseSlack + slackStep*level,
 		ruleSlack: baseRuleSlack + slackStep*level,
 	}}
+	e.boldness = float32(math.Pow(float64(cautionStep), float64(max(level, 0))))
+	e.ordinary.beam += labelBeam * labelGain
+	if strict {
+		e.ordinary.beam += strictBeam
+		e.ordinary.reach += 2 * strictBeam
+		e.boldness *= strictCaution
+	}
 	e.goal = e.ordinary
 	e.goal.limit, e.goal.beam, e.goal.slack = items(goalItemShare), baseGoalBeam+beamStep*level, baseGoalSlack+slackStep*level
 	return e
+}
+
+// dropBeams leaves only the limits on items.
+func (e *effort) dropBeams() {
+	const wide = 1e6
+	for _, b := range [...]*budget{&e.ordinary, &e.goal} {
+		b.beam, b.reach, b.optimism = wide, wide, wide
+	}
 }
 
 func (s *Search) budgetOf(id int32) budget {
@@ -88,10 +116,10 @@ func (s *Search) budgetOf(id int32) budget {
 		return budget{}
 	}
 	if span.IsGoal() {
-		b.beam -= goalDeficitShare * deficit
+		b.beam -= goalDeficitShare * s.effort.boldness * deficit
 	} else {
 		b = s.effort.ordinary
-		b.beam -= deficitShare*deficit + widthCost*float32(math.Log2(float64(span.End-span.Start)/4))
+		b.beam -= deficitShare*s.effort.boldness*deficit + widthCost*float32(math.Log2(float64(span.End-span.Start)/4))
 	}
 	b.beam, b.reach = max(b.beam, 0), b.reach-deficit
 	return b

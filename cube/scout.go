@@ -26,7 +26,10 @@ func (s *Search) explore() {
 	s.sentence.FetchAll()
 	s.sides = s.sides[:0]
 	typical, high := s.sentence.SubstitutionRange()
-	s.effort = newEffort(s.options.PopLimit, high)
+	s.effort = newEffort(s.options.PopLimit, high, s.strict)
+	if s.sentence.FetchedRules() < fewRules {
+		s.effort.dropBeams()
+	}
 	for id, side := range c.Sides {
 		estimate := float32(hopeless)
 		if heads := s.sentence.Heads(int32(id)); len(heads) > 0 {

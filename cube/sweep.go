@@ -31,8 +31,9 @@ type sweep struct {
 
 func (s *Search) sweepCube(head, chain int32, lag float32) {
 	s.along, s.chosen = chain, append(s.chosen[:0], s.corner...)
-	s.itemSlack = s.slack - lagShare*lag
-	slack := s.ruleSlack - lagShare*lag
+	handicap := lagShare * s.effort.boldness * lag
+	s.itemSlack = s.slack - handicap
+	slack := s.ruleSlack - handicap
 	if len(s.corner) == 0 {
 		slack = 0 // a rule without gaps gains nothing
 	}
@@ -107,7 +108,7 @@ func (s *Search) finish(fragment lm.Fragment, total float32) float32 {
 	worth := total
 	if *place != 0 {
 		if loss := s.candidates[s.winners[*place-1]].score - total; loss >= 0 {
-			if worth -= lossShare * loss; s.options.Alternatives <= 1 {
+			if worth -= lossShare * s.effort.boldness * loss; s.options.Alternatives <= 1 {
 				return worth
 			}
 		}

@@ -88,12 +88,7 @@ func (s *states) intern(kind int, id uint32, words []leading, histories []histor
 		historyAt: uint32(len(s.histories)), histories: uint8(len(histories)),
 		kept: uint8(kept), open: kind == openKind, id: id,
 	}
-	for _, word := range words { // too few to be worth a call of copy
-		s.leadings = append(s.leadings, word)
-	}
-	for _, h := range histories {
-		s.histories = append(s.histories, h)
-	}
+	s.leadings, s.histories = append(s.leadings, words...), append(s.histories, histories...)
 	s.boundaries = append(s.boundaries, b)
 	return uint32(*known)
 }

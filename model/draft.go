@@ -143,7 +143,27 @@ func (d *Draft) Commit(config Config, weights Weights, keep ...string) error {
 	if err := os.Rename(filepath.Join(d.Dir, staged), filepath.Join(d.Dir, WeightsFile)); err != nil {
 		return err
 	}
-	keep = append(config.Files(), keep...)
+	return d.removeAllBut(append(config.Files(), keep...))
+}
+
+// CommitWeights is Commit for a model that keeps its configuration, whose file
+// it leaves as the user wrote it. With nil weights it leaves that file alone too.
+func (d *Draft) CommitWeights(config Config, weights Weights, keep ...string) error {
+	// Finish a commit that was interrupted, or its staged weights would still count.
+	err := os.Rename(filepath.Join(d.Dir, config.Format.StagedWeights), filepath.Join(d.Dir, WeightsFile))
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	if weights != nil {
+		if err := d.AddNamed(WeightsFile, content(weights.Text())); err != nil {
+			return err
+		}
+	}
+	d.added = nil
+	return d.removeAllBut(append(config.Files(), keep...))
+}
+
+func (d *Draft) removeAllBut(keep []string) error {
 	entries, err := os.ReadDir(d.Dir)
 	for _, entry := range entries {
 		if isOurs(entry.Name()) && !slices.Contains(keep, entry.Name()) {

@@ -31,7 +31,7 @@ func Read(dir string, open func(Config, Weights) error) error {
 		}
 		replaced := func() bool {
 			now, err := os.Stat(path)
-			return err == nil && !(os.SameFile(before, now) && before.ModTime().Equal(now.ModTime()))
+			return err == nil && (!os.SameFile(before, now) || !before.ModTime().Equal(now.ModTime()))
 		}
 		config, weights, err := readText(dir)
 		if replaced() {

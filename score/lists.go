@@ -39,6 +39,12 @@ func (s *Sentence) FetchAll() {
 	}
 }
 
+// FetchedRules returns about how many stored rules the lists fetched so far hold.
+func (s *Sentence) FetchedRules() int {
+	const bytesPerRule = 6
+	return len(s.rankings) / bytesPerRule
+}
+
 func (s *Sentence) fetch(side int32) {
 	s.locate(side)
 	s.copyRanking(side)

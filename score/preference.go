@@ -54,12 +54,12 @@ type ruleLabelings struct {
 }
 
 type preferences struct {
-	ofRule          []ruleLabelings
-	labelings       []labeling
-	distributions   []distribution
-	distributionIDs flat.Table
-	totals          []share
-	weights         [2]float32
+	ofRule            []ruleLabelings
+	labelings         []labeling
+	distributions     []distribution
+	distributionIDs   flat.Table
+	totals            []share
+	preferenceWeights [2]float32
 }
 
 func (p *preferences) reset() {
@@ -75,9 +75,9 @@ func (s *Sentence) Preferring() bool { return s.Match == model.Preference }
 func (s *Sentence) Prefer(r *Rule, fillers []grammar.Label) (grammar.Label, float32) {
 	result, phi := s.prefer(r, fillers)
 	if phi == 0 {
-		return result, s.preferences.weights[1]
+		return result, s.preferenceWeights[1]
 	}
-	return result, s.preferences.weights[0] * float32(math.Log(float64(phi)))
+	return result, s.preferenceWeights[0] * float32(math.Log(float64(phi)))
 }
 
 func (s *Sentence) prefer(r *Rule, fillers []grammar.Label) (result grammar.Label, phi float32) {

@@ -68,7 +68,7 @@ type Sentence struct {
 // NewSentence returns a Sentence for one worker.
 func NewSentence(w *Scorer) *Sentence {
 	s := &Sentence{ranker: newRanker(w)}
-	s.preferences.weights = [2]float32{w.scaled(PreferenceFeature), w.scaled(PreferenceMismatchFeature)}
+	s.preferenceWeights = [2]float32{w.scaled(PreferenceFeature), w.scaled(PreferenceMismatchFeature)}
 	for i, g := range w.Grammars {
 		s.tables = append(s.tables, chart.Table{Trie: &g.Trie, MaxSpan: w.maxSpan(i), MaxGoalSpan: w.Config.Grammars[i].MaxGoalSpan})
 		s.hasBackoff = s.hasBackoff || w.backsOff(int32(i))
