@@ -57,11 +57,11 @@ const (
 
 	// Rare, large gains cause the errors that are left at high pop limits, so the
 	// shares above shrink by this factor each time that the limit doubles.
-	cautionStep   = 0.88
-	strictBeam    = 0.0
-	strictCaution = 1.0
-	labelBeam     = 0.0
+	cautionStep = 0.88
 )
+
+// labelShortfall is how far the best filler with a given label is expected to lie below the best of all.
+const labelShortfall = 0.5
 
 // fewRules is the number of rules below which a sentence is too cheap to risk a beam on.
 const fewRules = 100
@@ -72,7 +72,7 @@ type effort struct {
 	boldness       float32 // multiplies the shares
 }
 
-func newEffort(popLimit int, labelGain float32, strict bool) effort {
+func newEffort(popLimit int, labelGain float32) effort {
 	level := float32(math.Log2(float64(popLimit) / basePopLimit))
 	items := func(share float64) int { return int(min(share*float64(popLimit), 1<<29)) + 4 }
 	e := effort{ordinary: budget{
@@ -83,13 +83,7 @@ func newEffort(popLimit int, labelGain float32, strict bool) effort {
 		slack:     baseSlack + slackStep*level,
 		ruleSlack: baseRuleSlack + slackStep*level,
 	}}
-	e.boldness = float32(math.Pow(float64(cautionStep), float64(max(level, 0))))
-	e.ordinary.beam += labelBeam * labelGain
-	if strict {
-		e.ordinary.beam += strictBeam
-		e.ordinary.reach += 2 * strictBeam
-		e.boldness *= strictCaution
-	}
+	e.boldness = float32(math.Pow(cautionStep, float64(max(level, 0))))
 	e.goal = e.ordinary
 	e.goal.limit, e.goal.beam, e.goal.slack = items(goalItemShare), baseGoalBeam+beamStep*level, baseGoalSlack+slackStep*level
 	return e
@@ -108,7 +102,7 @@ func (s *Search) budgetOf(id int32) budget {
 	case s.options.PopLimit == 0:
 		return budget{limit: math.MaxInt32}
 	case !s.guided:
-		return budget{limit: s.options.PopLimit}
+		return budget{limit: s.options.PopLimit, optimism: -labelShortfall}
 	}
 	span, deficit := s.sentence.Chart.Cells[id], s.deficits[id]
 	b := s.effort.goal

@@ -17,7 +17,8 @@ type cell struct {
 	final bool    // the cell covers the whole sentence
 
 	matches  []int32
-	corner   []int32 // the best filler of each gap of a cube
+	corner   []int32  // the best filler of each gap of a cube
+	previous [1]int32 // the pile of the last round of unary rules
 	shuffler rand.PCG
 	contest
 }
@@ -25,7 +26,7 @@ type cell struct {
 func (s *Search) begin(b budget) {
 	s.budget, s.floor = b, float32(math.Inf(-1))
 	s.contest.reset(b.limit)
-	s.queue = s.queue[:0]
+	s.queue, s.postponed = s.queue[:0], s.postponed[:0]
 	s.visited.Clear()
 }
 
@@ -40,7 +41,7 @@ func (s *Search) fill(ctx context.Context, id int32, b budget) error {
 		if s.guided {
 			lag = s.lags[match]
 		}
-		s.seed(m.Side, c.GapsOf(m), lag)
+		s.seed(cubes{side: m.Side, piles: c.GapsOf(m), lag: lag})
 	}
 	if _, err := s.drain(ctx); err != nil {
 		return err
@@ -87,11 +88,11 @@ func (s *Search) matchesOf(span chart.Cell) []int32 {
 func (s *Search) applyUnary(ctx context.Context, span chart.Cell, first int32, b budget) error {
 	for round := 0; round < s.sentence.UnaryDepth && b.limit > 0 && int(first) < len(s.items); round++ {
 		s.piles = append(s.piles, pile{})
-		previous := [1]int32{int32(len(s.piles) - 1)}
-		s.chain(previous[0], first)
+		s.previous[0] = int32(len(s.piles) - 1)
+		s.chain(s.previous[0], first)
 		s.begin(b)
 		for _, side := range s.sentence.Chart.Unary {
-			s.seed(side, previous[:], 0)
+			s.seed(cubes{side: side, piles: s.previous[:]})
 		}
 		pops, err := s.drain(ctx)
 		if err != nil {
@@ -104,31 +105,43 @@ func (s *Search) applyUnary(ctx context.Context, span chart.Cell, first int32, b
 	return nil
 }
 
-// seed starts on each cube that a side has over the given piles.
-func (s *Search) seed(side int32, piles []int32, lag float32) {
-	ceiling := s.optimism * float32(len(piles)) // the most that fillers are expected to add to a rule
+// cubes are those that a side has over some piles: one for each of its lists of rules.
+type cubes struct {
+	side  int32
+	piles []int32
+	lag   float32
+	done  int // how many have been started
+}
+
+// seed starts on the cubes, best first, until the next cannot reach the floor.
+func (s *Search) seed(c cubes) {
+	ceiling := s.optimism * float32(len(c.piles)) // the most that fillers are expected to add to a rule
 	s.corner = s.corner[:0]
-	for _, id := range piles {
+	for _, id := range c.piles {
 		best := s.piles[id].best
 		if best == 0 {
 			return
 		}
 		s.corner, ceiling = append(s.corner, best), ceiling+s.items[best].score
 	}
-	chain := int32(anyLabel)
-	if s.strict && s.sentence.Chart.Sides[side].Table >= 0 {
+	chain, heads := int32(anyLabel), s.sentence.Heads(c.side)
+	if s.strict && s.sentence.Chart.Sides[c.side].Table >= 0 {
 		chain = sameLabel
 	}
-	for _, head := range s.sentence.Heads(side) {
+	if end := 2*c.done + firstBatch; end < len(heads) && chain == sameLabel && !s.guided {
+		s.postpone(cubes{c.side, c.piles, 0, end}, s.sentence.Rules[heads[end]].Score+ceiling)
+		heads = heads[:end]
+	}
+	for _, head := range heads[c.done:] {
 		r := &s.sentence.Rules[head]
 		if r.Score+ceiling < s.floor {
 			return
 		}
-		if chain == sameLabel && !s.matchLabels(piles, s.sentence.GapsOf(r)) {
+		if chain == sameLabel && !s.matchLabels(c.piles, s.sentence.GapsOf(r)) {
 			continue
 		}
 		if s.guided {
-			s.sweepCube(head, chain, lag)
+			s.sweepCube(head, chain, c.lag)
 		} else {
 			s.queueCube(head, chain)
 		}
@@ -137,6 +150,14 @@ func (s *Search) seed(side int32, piles []int32, lag float32) {
 
 // matchLabels sets s.corner to the best fillers that have the given labels, if there are such.
 func (s *Search) matchLabels(piles []int32, labels []grammar.Label) bool {
+	// Most tuples fail, and the bits say so without a probe of the table.
+	all := uint64(1)
+	for k, id := range piles {
+		all &= s.labelBits[id][uint32(labels[k])/64%labelWords] >> (labels[k] & 63)
+	}
+	if all == 0 {
+		return false
+	}
 	for k, id := range piles {
 		best := s.byLabel.Get(flat.Pair(id, labels[k]))
 		if best == 0 {

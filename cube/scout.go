@@ -26,7 +26,7 @@ func (s *Search) explore() {
 	s.sentence.FetchAll()
 	s.sides = s.sides[:0]
 	typical, high := s.sentence.SubstitutionRange()
-	s.effort = newEffort(s.options.PopLimit, high, s.strict)
+	s.effort = newEffort(s.options.PopLimit, high)
 	if s.sentence.FetchedRules() < fewRules {
 		s.effort.dropBeams()
 	}

@@ -53,6 +53,11 @@ type pile struct {
 	wildcard int32 // the best copied word or given translation; these fill a gap of any label
 }
 
+// labelSet has a bit for each label of a pile's items. Many labels share bits.
+type labelSet [labelWords]uint64
+
+const labelWords = 128
+
 // Search is the memory of one worker. It allocates only while it grows.
 type Search struct {
 	Forest chart.Forest
@@ -65,10 +70,11 @@ type Search struct {
 	labeled  bool // fillers' labels add to the score
 	divided  bool // items with different labels do not recombine
 
-	items   []item
-	piles   []pile     // by cell, then those of unary rounds
-	byLabel flat.Table // the best item of a pile and label, under strict matching
-	labels  []grammar.Label
+	items     []item
+	piles     []pile     // by cell, then those of unary rounds
+	byLabel   flat.Table // the best item of a pile and label, under strict matching
+	labelBits []labelSet // by pile, under strict matching
+	labels    []grammar.Label
 	cell
 	frontier
 	scout

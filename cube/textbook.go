@@ -10,8 +10,19 @@ import (
 // frontier is the queue of textbook cube pruning (Chiang 2007). A cube's axes
 // are linked lists, so a candidate's rule and fillers lead to its neighbours.
 type frontier struct {
-	queue   chart.Queue
-	visited flat.Table
+	queue     chart.Queue
+	visited   flat.Table
+	postponed []cubes // the queue holds -1 for the first, -2 for the second, ...
+}
+
+// Under strict matching a side can have thousands of cubes, one for each tuple
+// of gap labels. They are started in batches, each when the queue has come down
+// to the best score that it can be expected to hold.
+const firstBatch = 32
+
+func (s *Search) postpone(c cubes, ceiling float32) {
+	s.postponed = append(s.postponed, c)
+	s.queue.Push(ceiling, -int32(len(s.postponed)))
 }
 
 // queueCube queues the best corner of a cube. Rules without gaps enter the cell
@@ -36,7 +47,7 @@ func (s *Search) offer(rule int32, at int, chain int32) {
 
 // drain pops candidates into the cell, and returns how many.
 func (s *Search) drain(ctx context.Context) (int, error) {
-	for pops := 0; ; pops++ {
+	for pops := 0; ; {
 		if pops%4096 == 0 && ctx.Err() != nil {
 			return 0, ctx.Err()
 		}
@@ -44,6 +55,11 @@ func (s *Search) drain(ctx context.Context) (int, error) {
 			return pops, nil
 		}
 		id := s.queue.Pop()
+		if id < 0 {
+			s.seed(s.postponed[-1-id])
+			continue
+		}
+		pops++
 		c := &s.candidates[id]
 		s.admit(s.placeOf(c.fragment, c.label), id)
 		s.offerNeighbors(c.rule, int(c.fillers), c.chain)
