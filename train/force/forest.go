@@ -235,9 +235,7 @@ func (p *Parser) addEdge(rule int32, r *score.Rule, total float32) {
 		total += change
 	}
 	p.edges = append(p.edges, labeledEdge{chart.Edge{Rule: rule, Tails: int32(len(f.Tails)), Arity: r.Arity, Score: total}, label})
-	for _, node := range p.fillers {
-		f.Tails = append(f.Tails, node)
-	}
+	f.Tails = append(f.Tails, p.fillers...)
 }
 
 // addNodes turns p.edges into one node for each label that later rules can tell apart.

@@ -163,7 +163,9 @@ func rulesOf(t *testing.T, trainer *Trainer, least float64, visit func(r *gramma
 	t.Helper()
 	g, err := trainer.Grammar(iterate(t, trainer, iterate(t, trainer, trainer.Uniform()).Counts).Counts, least)
 	must(t, err)
-	phrases := func(add func(*grammar.Rule) error) (*grammar.Names, error) { return g.Phrases(t.Context(), extract.Options{}, add) }
+	phrases := func(add func(*grammar.Rule) error) (*grammar.Names, error) {
+		return g.Phrases(t.Context(), extract.Options{}, add)
+	}
 	for _, produce := range []func(func(*grammar.Rule) error) (*grammar.Names, error){g.Structure, phrases} {
 		var rules []*grammar.Rule
 		names, err := produce(func(r *grammar.Rule) error { rules = append(rules, r.Clone()); return r.Validate() })
