@@ -11,24 +11,18 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/oracle"
 	"github.com/stele-mt/stele/model"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func open(t testing.TB, dir string) (*stele.Model, *Forcer) {
 	t.Helper()
 	m, err := stele.Open(dir)
-	must(t, err)
-	t.Cleanup(func() { must(t, m.Close()) })
+	check.OK(t, err)
+	t.Cleanup(func() { check.OK(t, m.Close()) })
 	f, err := New(m, "")
-	must(t, err)
+	check.OK(t, err)
 	return m, f
 }
 
@@ -82,7 +76,7 @@ func checkPair(t *testing.T, parser *Parser, source []string, text string, want 
 	t.Helper()
 	for _, k := range []int{2, oracle.MaxDerivations + 1} {
 		result, err := parser.Force(source, strings.Fields(text), Options{K: k, Tree: true})
-		must(t, err)
+		check.OK(t, err)
 		var found []oracle.Derivation
 		for _, h := range result.Hypotheses {
 			found = append(found, oracle.Found(h.Tokens, h.Features, h.Score, h.Links, h.Tree))
@@ -101,12 +95,12 @@ func TestForcingTheDecodersOutputScoresAtLeastAsWell(t *testing.T) {
 		for _, source := range sentences {
 			for _, options := range []stele.Options{unpruned, {PopLimit: 1, TableLimit: 1}} {
 				decoded, err := m.Translate(t.Context(), strings.Join(source, " "), options)
-				if must(t, err); decoded.Failure != nil {
+				if check.OK(t, err); decoded.Failure != nil {
 					continue
 				}
 				best := decoded.Hypotheses[0]
 				forced, err := parser.Force(source, strings.Fields(best.Tokens), Options{K: 1})
-				must(t, cmp.Or(err, forced.Failure))
+				check.OK(t, cmp.Or(err, forced.Failure))
 				total := forced.Hypotheses[0].Score
 				for _, f := range best.Features {
 					if strings.HasPrefix(f.Name, "LanguageModel") {
@@ -146,7 +140,7 @@ func TestLongPairsUseEveryPosition(t *testing.T) {
 	parser := forcer.NewParser()
 	source := append([]string{"b"}, slices.Repeat([]string{"a", "b"}, MaxWords/2)...)
 	target := strings.Fields(strings.ToUpper(strings.Join(source, " ")))
-	must(t, parser.Parse(source, target))
+	check.OK(t, parser.Parse(source, target))
 	if got := parser.Forest.Derivations(); got != 1<<(MaxWords/2) {
 		t.Errorf("%v derivations, want 2^%d", got, MaxWords/2)
 	}
@@ -162,7 +156,7 @@ func TestTooAmbiguousAPairIsSkipped(t *testing.T) {
 		t.Fatalf("got %v, and %d edges", err, len(parser.Forest.Edges))
 	}
 	parser.eachBest(1, func([]chart.Step) { t.Error("a skipped pair has a derivation") })
-	must(t, parser.Parse([]string{"a"}, []string{"A"}))
+	check.OK(t, parser.Parse([]string{"a"}, []string{"A"}))
 }
 
 func TestIndexedSidesLoseNoRule(t *testing.T) {
@@ -173,7 +167,7 @@ func TestIndexedSidesLoseNoRule(t *testing.T) {
 	}
 	_, forcer := open(t, rules(lines...).Compile(t))
 	parser := forcer.NewParser()
-	must(t, parser.Parse([]string{"a", "b"}, []string{"B"}))
+	check.OK(t, parser.Parse([]string{"a", "b"}, []string{"B"}))
 	for i := range words * words {
 		first, second := fmt.Sprint("w", i/words), fmt.Sprint("w", i%words)
 		for _, target := range [][]string{{first, "B", second}, {first, second, "B"}} {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/oracle"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/corpus"
@@ -30,11 +31,11 @@ type trained struct {
 func newExtractor(t *testing.T, text *corpus.Parallel, labels string) *extract.Extractor {
 	t.Helper()
 	labeler, err := label.New(t.Context(), labels, text, label.Options{})
-	must(t, err)
+	check.OK(t, err)
 	options := extract.Chiang()
 	options.Loose, options.Counts, options.Labeler, options.Mode, options.Threads = true, true, labeler, extract.Strict, 1
 	extractor, err := extract.New(text, options)
-	must(t, err)
+	check.OK(t, err)
 	return extractor
 }
 
@@ -43,15 +44,15 @@ func train(t *testing.T, seed uint64, labels string) trained {
 	text := oracle.RandomCorpus(rand.New(rand.NewPCG(seed, 0)), 12, 4)
 	extractor := newExtractor(t, text, labels)
 	draft, err := model.Begin(t.TempDir())
-	must(t, err)
+	check.OK(t, err)
 	file, err := compile.AddSorted(draft, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
 		_, err := extractor.Run(t.Context(), add)
 		return extractor.Names(), err
 	})
-	must(t, err)
+	check.OK(t, err)
 	config := model.NewConfig()
 	config.Grammars = []model.Grammar{{File: file}}
-	must(t, draft.Commit(config, model.Weights{extract.LogPSourceGivenTarget: 1, extract.LogPTargetGivenSource: 0.7, extract.LogLexTargetGivenSource: 0.3}))
+	check.OK(t, draft.Commit(config, model.Weights{extract.LogPSourceGivenTarget: 1, extract.LogPTargetGivenSource: 0.7, extract.LogLexTargetGivenSource: 0.3}))
 	_, forcer := open(t, draft.Dir)
 	return trained{text, extractor, forcer}
 }
@@ -59,9 +60,9 @@ func train(t *testing.T, seed uint64, labels string) trained {
 func (m trained) count(t *testing.T, options CountOptions, pairs ...int) *Counts {
 	t.Helper()
 	counter, err := NewCounter(m.forcer, m.text, m.extractor, options)
-	must(t, err)
+	check.OK(t, err)
 	counts, err := counter.Count(t.Context(), pairs, func(int) {})
-	must(t, err)
+	check.OK(t, err)
 	return counts
 }
 
@@ -75,7 +76,7 @@ func (m trained) all() (pairs []int) {
 func extractAll(t *testing.T, e *extract.Extractor) (all []*grammar.Rule) {
 	t.Helper()
 	_, err := e.Run(t.Context(), func(r *grammar.Rule) error { all = append(all, r.Clone()); return nil })
-	must(t, err)
+	check.OK(t, err)
 	return all
 }
 
@@ -103,7 +104,7 @@ func TestLeaveOneOutCountsAreThoseOfExtractingWithoutThePair(t *testing.T) {
 			for _, r := range extractAll(t, newExtractor(t, &rest, label.None)) {
 				want[fmt.Sprint(r.Source, r.Target)] = r.Counts
 			}
-			must(t, held.load(n))
+			check.OK(t, held.load(n))
 			for _, r := range all {
 				got, want := held.without(keysOf(r), r.Counts), want[fmt.Sprint(r.Source, r.Target)]
 				near := func(a, b float32) bool { return oracle.Near(float64(a), float64(b)) }
@@ -130,7 +131,7 @@ func TestEachUseInEachDerivationCountsOne(t *testing.T) {
 	}
 	for n := range m.text.Len() {
 		result, err := parser.Force(m.text.Source.AppendWords(nil, n), m.text.Target.AppendWords(nil, n), Options{K: k, Tree: true})
-		must(t, err)
+		check.OK(t, err)
 		for _, h := range result.Hypotheses {
 			for _, r := range oracle.RulesOf(h.Tree) {
 				if r.LHS == grammar.XName {
@@ -153,7 +154,7 @@ func TestLeaveOneOutPrefersRulesThatOtherPairsHave(t *testing.T) {
 		held, all := heldOut{extractor: m.extractor.NewPairExtractor()}, extractAll(t, m.extractor)
 		for n := range m.text.Len() {
 			counts := m.count(t, CountOptions{K: 1, LeaveOneOut: kind, Threads: 1}, n)
-			must(t, held.load(n))
+			check.OK(t, held.load(n))
 			for _, r := range all {
 				if k := keysOf(r); held.without(k, r.Counts).Joint == 0 {
 					uses += int(counts.byKey[k.joint]) * (len(r.Source) + len(r.Target) - 2*len(r.Gaps))
@@ -173,11 +174,11 @@ func TestCountsSurviveFilesAndIgnoreThreads(t *testing.T) {
 	var paths []string
 	for batch := range slices.Chunk(m.all(), 5) {
 		name, err := draft.Add("counts", func(w io.Writer) error { return m.count(t, CountOptions{Threads: 3}, batch...).Write(w) })
-		must(t, err)
+		check.OK(t, err)
 		paths = append(paths, filepath.Join(draft.Dir, name))
 	}
 	got, err := ReadCounts(paths...)
-	if must(t, err); !reflect.DeepEqual(got, m.count(t, CountOptions{Threads: 1}, m.all()...)) {
+	if check.OK(t, err); !reflect.DeepEqual(got, m.count(t, CountOptions{Threads: 1}, m.all()...)) {
 		t.Error("counts in batches on three threads differ from those in one go")
 	}
 }
@@ -202,7 +203,7 @@ func TestReestimation(t *testing.T) {
 				tables[how][name(r)] = math.Exp(float64(*valueOf(r, forward)))
 				return nil
 			})
-			must(t, err)
+			check.OK(t, err)
 		}
 		totals := map[string]float64{}
 		for rule, old := range tables[""] {
@@ -230,7 +231,7 @@ func TestReestimation(t *testing.T) {
 func TestHeuristicCountsOfTheWholeCorpusChangeNothing(t *testing.T) {
 	m := train(t, 6, label.None)
 	counts, err := NewHeuristicCounter(m.extractor, 2).Count(t.Context(), m.all(), func(int) {})
-	must(t, err)
+	check.OK(t, err)
 	all := extractAll(t, m.extractor)
 	_, err = counts.Reestimate(t.Context(), m.forcer.scorer.Grammars[0], Replace, DefaultWeight, func(r *grammar.Rule) error {
 		for _, f := range all[0].Features {
@@ -241,7 +242,7 @@ func TestHeuristicCountsOfTheWholeCorpusChangeNothing(t *testing.T) {
 		all = all[1:]
 		return nil
 	})
-	if must(t, err); len(all) > 0 {
+	if check.OK(t, err); len(all) > 0 {
 		t.Errorf("%d rules are lost", len(all))
 	}
 }

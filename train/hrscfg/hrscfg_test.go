@@ -10,30 +10,24 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/oracle"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/extract"
 	"github.com/stele-mt/stele/train/tree"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func newTrainer(t *testing.T, text *corpus.Parallel, options Options) *Trainer {
 	t.Helper()
 	trainer, err := New(t.Context(), text, options)
-	must(t, err)
+	check.OK(t, err)
 	return trainer
 }
 
 func iterate(t *testing.T, trainer *Trainer, counts Counts) Expectation {
 	t.Helper()
 	e, err := trainer.Iterate(t.Context(), counts, func(float64) {})
-	must(t, err)
+	check.OK(t, err)
 	return e
 }
 
@@ -67,7 +61,7 @@ func randomCorpus(t *testing.T, seed uint64, pairs, words int) (*corpus.Parallel
 	for n := range text.Len() * int(seed%2) {
 		source := text.Source.AppendWords(nil, n)
 		parsed, err := parser.Parse(randomTree(r, source), source)
-		must(t, err)
+		check.OK(t, err)
 		options.Trees = append(options.Trees, parsed)
 	}
 	return text, options
@@ -104,7 +98,7 @@ func TestWhichIsTheProblem(t *testing.T) {
 		t.Errorf("the binary rules are %q, want %q", binary, want)
 	}
 	p, err := trainer.parametersOf(trainer.Uniform())
-	must(t, err)
+	check.OK(t, err)
 	b := new(forestBuilder)
 	if b.build(trainer, &trainer.sentences[0], p); len(b.spans) != 7 || b.Derivations() != 4 {
 		t.Errorf("%d phrase pairs and %v derivations, want 7 and 4", len(b.spans), b.Derivations())
@@ -162,14 +156,14 @@ func TestLikelihoodNeverFallsOnAnyNumberOfThreads(t *testing.T) {
 func rulesOf(t *testing.T, trainer *Trainer, least float64, visit func(r *grammar.Rule, lhs string, probability float64, fallback bool)) {
 	t.Helper()
 	g, err := trainer.Grammar(iterate(t, trainer, iterate(t, trainer, trainer.Uniform()).Counts).Counts, least)
-	must(t, err)
+	check.OK(t, err)
 	phrases := func(add func(*grammar.Rule) error) (*grammar.Names, error) {
 		return g.Phrases(t.Context(), extract.Options{}, add)
 	}
 	for _, produce := range []func(func(*grammar.Rule) error) (*grammar.Names, error){g.Structure, phrases} {
 		var rules []*grammar.Rule
 		names, err := produce(func(r *grammar.Rule) error { rules = append(rules, r.Clone()); return r.Validate() })
-		must(t, err)
+		check.OK(t, err)
 		for _, r := range rules {
 			values := map[string]float64{}
 			for _, f := range r.Features {
