@@ -105,6 +105,9 @@ func (m *Model) Index(word []byte) Word {
 	return m.Unknown
 }
 
+// Unigram returns the log probability of a word with no context.
+func (m *Model) Unigram(word Word) float32 { return m.unigrams[word].logProb() }
+
 // history is an n-gram that the next word may extend.
 type history struct {
 	id      uint32

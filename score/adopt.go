@@ -20,7 +20,8 @@ func (s *Sentence) Adopt(side int32, offset grammar.Offset, read *grammar.Rule) 
 	source := s.Chart.Sides[side]
 	s.Rules = append(s.Rules, Rule{Arity: source.Arity, Side: side, offset: offset})
 	id := int32(len(s.Rules) - 1)
-	s.Rules[id].Score = s.estimate(int(source.Table), s.checked(&s.Rules[id], read)) + s.sideScore(source)
+	rule := s.checked(&s.Rules[id], read)
+	s.Rules[id].Score = s.ruleWeights[source.Table].score(rule.Features) + s.targetScore(int(source.Table), rule.Target) + s.sideScore(source)
 	s.load(id)
 	return id
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/stele-mt/stele/binfmt"
@@ -81,12 +82,31 @@ func (r *ranker) wordsScore(n int) float32 {
 	return score
 }
 
-// estimate returns a rule's whole score but for joining it to its fillers. A
-// marker costs a word penalty here, which is the same for every derivation.
-func (r *ranker) estimate(table int, rule *grammar.Rule) float32 {
-	return r.ruleWeights[table].score(rule.Features) + r.targetScore(table, rule.Target)
+// ceiling returns a score that targetScore cannot exceed, with no probe of an
+// n-gram table: it takes each word after the first of its run to be certain.
+func (r *ranker) ceiling(table int, target []grammar.Symbol) float32 {
+	const roundingMargin = 1e-3
+	total := float32(roundingMargin)
+	for i, symbol := range target {
+		if symbol.IsGap() {
+			continue
+		}
+		total += r.wordScore
+		for which, m := range r.LMs {
+			if r.lmWeights[which] < 0 {
+				return math.MaxFloat32
+			}
+			total += max(r.unknownWeights[which], 0)
+			if symbol >= 0 && (i == 0 || target[i-1].IsGap()) {
+				total += r.lmWeights[which] * m.Unigram(r.lmWord(table, which, symbol))
+			}
+		}
+	}
+	return total
 }
 
+// targetScore returns the score of a rule's words but for joining them to its
+// fillers. A marker costs a word penalty here, which is the same for every derivation.
 func (r *ranker) targetScore(table int, target []grammar.Symbol) float32 {
 	var score float32
 	for len(target) > 0 {
@@ -131,7 +151,8 @@ func (r *ranker) collect(table int, side grammar.Side, selection Selection) (fir
 	}
 	reader := r.readers[table]
 	first, end := reader.Rules(side)
-	trimmed := false // so the open group's worst kept rule is a bar to new ones
+	noBar := float32(math.Inf(-1))
+	bar := noBar // the worst rule that the open group kept when it was last trimmed
 	var lhs grammar.Label
 	for at := first; at < end; {
 		rule, next := reader.Next(at, end)
@@ -145,18 +166,22 @@ func (r *ranker) collect(table int, side grammar.Side, selection Selection) (fir
 		if lhs = rule.LHS; opens {
 			r.labels = append(r.labels, rule.Gaps...)
 		}
-		ranked := rankedRule{r.estimate(table, rule), at} // the last use of rule: trimming reads others
-		if at = next; opens {
+		ranked := rankedRule{r.ruleWeights[table].score(rule.Features), at}
+		if at = next; !opens && bar > noBar && ranked.estimate+r.ceiling(table, rule.Target) < bar {
+			continue
+		}
+		ranked.estimate += r.targetScore(table, rule.Target) // the last use of rule: trimming reads others
+		if opens {
 			r.trim(table, selection.Limit)
-			r.groups, trimmed = append(r.groups, rankedGroup{labels: len(r.labels) - arity, start: len(r.rules)}), false
+			r.groups, bar = append(r.groups, rankedGroup{labels: len(r.labels) - arity, start: len(r.rules)}), noBar
 		}
 		start := r.groups[len(r.groups)-1].start
-		if trimmed && ranked.estimate < r.rules[start+selection.Limit-1].estimate {
+		if ranked.estimate < bar {
 			continue
 		}
 		if r.rules = append(r.rules, ranked); selection.Limit > 0 && (len(r.rules)-start)/3 >= selection.Limit {
 			r.trim(table, selection.Limit)
-			trimmed = true
+			bar = r.rules[len(r.rules)-1].estimate
 		}
 	}
 	r.trim(table, selection.Limit)
