@@ -46,7 +46,11 @@ func (j *Job) completeForcing() error {
 		return fmt.Errorf("--forced-k must be from 1 to %d", stele.MaxNBest)
 	}
 	f.ForcedK, f.LeaveOneOut = cmp.Or(f.ForcedK, force.DefaultK), cmp.Or(f.LeaveOneOut, force.LengthBased)
-	f.Combine, f.CombineWeight = cmp.Or(f.Combine, force.Union), cmp.Or(f.CombineWeight, force.DefaultWeight)
+	combine := force.Interpolate
+	if f.InDomain != "" {
+		combine = force.Union // or the words of all other lines would be lost
+	}
+	f.Combine, f.CombineWeight = cmp.Or(f.Combine, combine), cmp.Or(f.CombineWeight, force.DefaultWeight)
 	_, err := parseLineRanges(f.InDomain)
 	return cmp.Or(err, f.LeaveOneOut.Validate(), f.Combine.Validate(f.CombineWeight))
 }

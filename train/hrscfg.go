@@ -104,11 +104,12 @@ func (p *pipeline) learnHRSCFG(ctx context.Context) error {
 	for _, g := range files {
 		p.Config.Grammars, p.Report.Rules = append(p.Config.Grammars, model.Grammar{File: g.File}), p.Report.Rules+g.Rules
 	}
+	// These are near what tuning finds. The derivation's probability already holds P(target|source).
 	maps.Copy(p.Weights, model.Weights{
-		p.Config.WordPenalty.Feature: -0.8, p.Config.Copy.Feature: -0.1,
-		extract.LogPSourceGivenTarget: 0.06, extract.LogPTargetGivenSource: 0.06,
-		extract.LogLexSourceGivenTarget: 0.05, extract.LogLexTargetGivenSource: 0.04,
-		hrscfg.LogPDerivation: 0.03, hrscfg.Swaps: -0.2, hrscfg.Fallback: 0,
+		p.Config.WordPenalty.Feature: -1.1, p.Config.Copy.Feature: -0.5,
+		extract.LogPSourceGivenTarget: 0.07, extract.LogPTargetGivenSource: -0.17,
+		extract.LogLexSourceGivenTarget: 0.05, extract.LogLexTargetGivenSource: 0.14,
+		hrscfg.LogPDerivation: 0.24, hrscfg.Swaps: -0.7, hrscfg.Fallback: 0,
 	})
 	return nil
 }

@@ -17,7 +17,7 @@ func addForcingFlags(cmd *cobra.Command, f *train.Forcing) {
 	flags.StringVar((*string)(&f.LeaveOneOut), "leave-one-out", "", "`KIND` of leave-one-out while forcing: length (default), standard or none")
 	flags.StringVar(&f.InDomain, "in-domain", "", "force only these `LINES` of the corpus, such as 1-5000,9001-")
 	flags.BoolVar(&f.HeuristicCounts, "heuristic-counts", false, "as a control, count the rules of those lines as extraction does, without forcing")
-	flags.StringVar((*string)(&f.Combine), "combine", "", "`HOW` the new frequencies join the old: union (default), interpolate, replace or features")
+	flags.StringVar((*string)(&f.Combine), "combine", "", "`HOW` the new frequencies join the old: interpolate (default), union (default with --in-domain), replace or features")
 	flags.Float64Var(&f.CombineWeight, "combine-weight", 0, fmt.Sprintf("`WEIGHT` of the new frequencies in a union or interpolation (default %v)", force.DefaultWeight))
 }
 
