@@ -136,21 +136,6 @@ func (m *Model) Score(in *State, word Word, out *State) float32 {
 	return step.logProb
 }
 
-// ScoreSentence returns the log probability of a sentence and its end marker.
-func (m *Model) ScoreSentence(words []Word) float64 {
-	first, second := m.BeginState(), State{}
-	in, out := &first, &second
-	var total float64
-	for i, word := range words {
-		if i%warmBatch == 0 {
-			m.warm(words[i:min(i+warmBatch, len(words))])
-		}
-		total += float64(m.Score(in, word, out))
-		in, out = out, in
-	}
-	return total + float64(m.Score(in, m.End, out))
-}
-
 // extension is the outcome of scoring a word after some contexts.
 type extension struct {
 	logProb float32

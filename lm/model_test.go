@@ -64,6 +64,9 @@ func TestScoresAgreeWithNaiveBackOff(t *testing.T) {
 		training, test := texts(r)
 		slow := oracle.RandomLM(r, order, training)
 		m := load(t, slow.ARPA())
+		// Long sentences are scored in windows: try each length around the first seam, and many seams.
+		long := slices.Concat(test...)
+		test = append(test, long, long[:61], long[:62], long[:63], long[:64])
 		for _, sentence := range test {
 			want, tally := slow.Sentence(sentence), m.Tally(bytes.Fields([]byte(strings.Join(sentence, " "))))
 			if got := m.ScoreSentence(ids(m, sentence)); !oracle.Near(got, want) || !oracle.Near(tally.LogProb, want) || m.Order() != order {
