@@ -25,7 +25,7 @@ type cell struct {
 
 func (s *Search) begin(b budget) {
 	s.budget, s.floor = b, float32(math.Inf(-1))
-	s.contest.reset(b.limit)
+	s.reset(b.limit)
 	s.queue, s.postponed = s.queue[:0], s.postponed[:0]
 	s.visited.Clear()
 }

@@ -47,6 +47,14 @@ func (c *contest) newCandidate(fragment lm.Fragment, total float32, label gramma
 	return int32(id)
 }
 
+// appendFew is append for one or two ids, for which a loop beats a call of copy.
+func appendFew(list, few []int32) []int32 {
+	for _, id := range few { //nolint:staticcheck // the loop is the point
+		list = append(list, id)
+	}
+	return list
+}
+
 // placeOf returns where the cell notes its winner for a state and label.
 func (s *Search) placeOf(fragment lm.Fragment, label grammar.Label) *int32 {
 	var key uint64
@@ -101,9 +109,7 @@ func (s *Search) keep(span chart.Cell) {
 			if c.score >= s.floor {
 				arity := s.sentence.Rules[c.rule].Arity
 				f.Edges = append(f.Edges, chart.Edge{Rule: c.rule, Tails: int32(len(f.Tails)), Arity: arity, Score: c.score})
-				for _, filler := range s.fillers[c.fillers : c.fillers+arity] {
-					f.Tails = append(f.Tails, filler)
-				}
+				f.Tails = appendFew(f.Tails, s.fillers[c.fillers:c.fillers+arity])
 			}
 			if id = c.rival; s.options.Alternatives <= 1 {
 				break

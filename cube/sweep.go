@@ -30,7 +30,7 @@ type sweep struct {
 }
 
 func (s *Search) sweepCube(head, chain int32, lag float32) {
-	s.along, s.chosen = chain, append(s.chosen[:0], s.corner...)
+	s.along, s.chosen = chain, appendFew(s.chosen[:0], s.corner)
 	handicap := lagShare * s.effort.boldness * lag
 	s.itemSlack = s.slack - handicap
 	slack := s.ruleSlack - handicap
@@ -114,9 +114,7 @@ func (s *Search) finish(fragment lm.Fragment, total float32) float32 {
 		}
 	}
 	at := len(s.fillers)
-	for _, filler := range s.chosen {
-		s.fillers = append(s.fillers, filler)
-	}
+	s.fillers = appendFew(s.fillers, s.chosen)
 	s.admit(place, s.newCandidate(fragment, total, label, s.rule, at, s.along))
 	if len(s.winners) > s.crowded {
 		s.raiseFloor()

@@ -29,7 +29,7 @@ func (s *Search) postpone(c cubes, ceiling float32) {
 // at once, outside the pop limit.
 func (s *Search) queueCube(head, chain int32) {
 	if len(s.corner) > 0 {
-		s.fillers = append(s.fillers, s.corner...)
+		s.fillers = appendFew(s.fillers, s.corner)
 		s.offer(head, len(s.fillers)-len(s.corner), chain)
 		return
 	}
