@@ -131,16 +131,26 @@ func (p *pipeline) findDevTrees() (err error) {
 	} else if dev.Source, err = p.store.ReadLines(p.corpus.DevSource); err != nil {
 		return err
 	}
-	p.devTrees, err = dev.ReadTrees(cmp.Or(p.DevSourceTrees, p.SourceTrees))
+	p.devTrees, err = dev.ReadTrees(cmp.Or(p.DevSourceTrees, p.SourceTrees), p.DevSource)
 	return err
 }
 
 // ReadTrees returns the trees of the set's sentences, from a file with one for
 // each line of the text that they were taken from.
-func (d *Set) ReadTrees(path string) (*stele.Trees, error) {
+// source, unless empty, is the file that the trees must match line for line.
+func (d *Set) ReadTrees(path, source string) (*stele.Trees, error) {
 	all, err := textio.ReadLines(path)
 	if err != nil {
 		return nil, err
+	}
+	if source != "" {
+		sentences, err := textio.ReadLines(source)
+		if err != nil {
+			return nil, err
+		}
+		if len(sentences) != len(all) {
+			return nil, fmt.Errorf("%s has %d lines but %s has %d: each sentence needs a tree", source, len(sentences), path, len(all))
+		}
 	}
 	trees, parser := &stele.Trees{Name: "the trees of the dev set"}, tree.Parser{IgnoreCase: true}
 	for i, n := range d.Lines {

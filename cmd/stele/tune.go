@@ -107,5 +107,5 @@ func (f *tuneFlags) devTrees(m *stele.Model, dev train.Set) (*stele.Trees, error
 		}
 		return nil, nil
 	}
-	return dev.ReadTrees(f.data.DevSourceTrees)
+	return dev.ReadTrees(f.data.DevSourceTrees, f.data.DevSource)
 }
