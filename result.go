@@ -72,6 +72,9 @@ func (r *Result) AppendNBest(out []byte) []byte {
 		h := &r.Hypotheses[i]
 		out = append(r.AppendID(out), " ||| "...)
 		out = append(append(out, EscapeField(h.Text)...), " |||"...)
+		if len(h.Features) == 0 {
+			out = append(out, ' ') // so that the line still splits at " ||| "
+		}
 		for _, f := range h.Features {
 			out = appendNumber(append(append(append(out, ' '), f.Name...), '='), f.Value)
 		}
@@ -103,6 +106,9 @@ func appendNumber(out []byte, value float64) []byte {
 func (h *Hypothesis) AppendExtras(out []byte) []byte {
 	if h.Links != nil {
 		out = append(out, " |||"...)
+		if len(h.Links) == 0 {
+			out = append(out, ' ')
+		}
 		for _, link := range h.Links {
 			out = append(strconv.AppendInt(append(out, ' '), int64(link.Source), 10), '-')
 			out = strconv.AppendInt(out, int64(link.Target), 10)

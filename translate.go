@@ -59,6 +59,7 @@ func (m *Model) translateLine(ctx context.Context, id int, line string, options 
 func copied(line string, words []string, p *plan, why error) Result {
 	h := Hypothesis{Text: strings.Join(textio.Fields(line), " "), Tokens: strings.Join(words, " ")}
 	if p.Links {
+		h.Links = []Link{}
 		for i := range words {
 			h.Links = append(h.Links, Link{Source: i, Target: i})
 		}

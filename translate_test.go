@@ -58,6 +58,14 @@ func TestFailedSentenceIsCopiedAndTheOthersGoOn(t *testing.T) {
 	}
 }
 
+func TestEmptyFieldsKeepTheirPlaceInAList(t *testing.T) {
+	result := stele.Result{Hypotheses: []stele.Hypothesis{{Links: []stele.Link{}, Tree: &stele.Tree{Label: "X"}}}}
+	got := strings.Split(string(result.AppendNBest(nil)), " ||| ")
+	if want := []string{"0", "", "", "0", "", "(X{0-0})\n"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestWordsThatLookLikeSyntaxAreWords(t *testing.T) {
 	const line = "[ok] [X,1] [] ((( ||| <s> </s> <unk> a|||b"
 	source := upperCase()
