@@ -15,6 +15,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/internal/atomicfile"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/score"
 )
@@ -52,12 +53,12 @@ func (s *System) compileAs(ctx context.Context, cache, key string, options compi
 	if err := os.MkdirAll(cache, 0o777); err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp(cache, "unfinished-")
+	scratch, err := atomicfile.CreateFolder(cache)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	compiled, entry := filepath.Join(scratch, key), filepath.Join(cache, key)
+	defer scratch.Discard()
+	compiled, entry := filepath.Join(scratch.Name(), key), filepath.Join(cache, key)
 	if err := s.Compile(ctx, compiled, options); err != nil {
 		return err
 	}

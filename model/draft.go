@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,11 +19,13 @@ import (
 // WorkDir is the folder, inside a model's, that training keeps its stages in.
 const WorkDir = "stele-work"
 
-// isOurs reports whether a name is one that only a Draft gives to a file.
-func isOurs(name string) bool {
+// isHashed reports whether a name is one that FileName gives.
+func isHashed(name string) bool {
 	hashed, _ := regexp.MatchString(`^[a-z]+-[0-9a-f]{16}\.stele$`, name)
-	return hashed || strings.HasPrefix(name, atomicfile.TempPrefix)
+	return hashed
 }
+
+func isTemporary(name string) bool { return strings.HasPrefix(name, atomicfile.TempPrefix) }
 
 // FileName returns the name of a file of the given kind with the given hash.
 func FileName(kind string, hash uint64) string { return fmt.Sprintf("%s-%016x.stele", kind, hash) }
@@ -31,35 +34,45 @@ func FileName(kind string, hash uint64) string { return fmt.Sprintf("%s-%016x.st
 // previous model, if there was one.
 type Draft struct {
 	Dir     string
+	folder  *atomicfile.Folder // nil unless the draft comes from Begin
 	created bool
 	added   []string // files that the folder did not have before
 }
 
-// Begin starts a model in dir, which must be a model, empty or absent. Defer
-// the draft's Discard.
+// Begin starts a model in dir, which must be a model, empty or absent, and have
+// no other draft: each would remove the other's files. Defer the draft's Discard.
 func Begin(dir string) (*Draft, error) {
 	entries, err := os.ReadDir(dir)
-	if errors.Is(err, os.ErrNotExist) {
-		return &Draft{Dir: dir, created: true}, os.MkdirAll(dir, 0o777)
+	d := &Draft{Dir: dir, created: errors.Is(err, os.ErrNotExist)}
+	if d.created {
+		err = os.MkdirAll(dir, 0o777)
 	}
 	if err != nil {
 		return nil, err
 	}
-	var hasConfig, hasOurs, hasOthers bool
+	if !isReplaceable(entries) {
+		return nil, fmt.Errorf("%s holds other files and is not a model; choose a new or empty folder", dir)
+	}
+	if d.folder, err = atomicfile.Lock(dir); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// isReplaceable reports whether a folder holds a model, or else only what a draft leaves.
+func isReplaceable(entries []os.DirEntry) bool {
+	var hasConfig, hasBinaries, hasOthers bool
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case name == ConfigFile:
 			hasConfig = true
-		case isOurs(name):
-			hasOurs = true
-		case name != WorkDir:
+		case isHashed(name):
+			hasBinaries = true
+		case name != WorkDir && !isTemporary(name):
 			hasOthers = true
 		}
 	}
-	if (hasConfig || hasOthers) && (!hasConfig || !hasOurs) {
-		return nil, fmt.Errorf("%s holds other files and is not a model; choose a new or empty folder", dir)
-	}
-	return &Draft{Dir: dir}, nil
+	return hasConfig && hasBinaries || !hasConfig && !hasOthers
 }
 
 // Add writes a file named by its kind and content, and returns that name.
@@ -124,18 +137,19 @@ func content(data []byte) func(io.Writer) error {
 // Renaming model.toml is the one step that changes the model. It names a staged
 // copy of the weights, which counts until it is renamed in its turn.
 func (d *Draft) Commit(config Config, weights Weights, keep ...string) error {
-	staged, err := d.Add("weights", content(weights.Text()))
+	config, err := withFormat(config, weights)
 	if err != nil {
-		return err
-	}
-	config.Format = Format{StagedWeights: staged, Version: Version}
-	if err := config.validate(); err != nil {
 		return err
 	}
 	text, err := config.text()
 	if err != nil {
 		return err
 	}
+	staged := config.Format.StagedWeights
+	if err := d.AddNamed(staged, content(weights.Text())); err != nil {
+		return err
+	}
+	d.sync()
 	if err := d.AddNamed(ConfigFile, content(text)); err != nil {
 		return err
 	}
@@ -145,6 +159,18 @@ func (d *Draft) Commit(config Config, weights Weights, keep ...string) error {
 	}
 	return d.removeAllBut(append(config.Files(), keep...))
 }
+
+// withFormat names the staged weights by the whole model. If the weights alone
+// named them, a previous model that began with the same ones would take them back.
+func withFormat(config Config, weights Weights) (Config, error) {
+	config.Format = Format{Version: Version}
+	text, err := config.text()
+	config.Format.StagedWeights = FileName("weights", xxhash.Sum64(append(text, weights.Text()...)))
+	return config, cmp.Or(err, config.validate())
+}
+
+// sync keeps a power cut from undoing the renames so far but not later ones, on systems that allow it.
+func (d *Draft) sync() { _ = d.folder.Sync() }
 
 // CommitWeights is Commit for a model that keeps its configuration, whose file
 // it leaves as the user wrote it. With nil weights it leaves that file alone too.
@@ -164,20 +190,24 @@ func (d *Draft) CommitWeights(config Config, weights Weights, keep ...string) er
 }
 
 func (d *Draft) removeAllBut(keep []string) error {
+	d.sync()
 	entries, err := os.ReadDir(d.Dir)
 	for _, entry := range entries {
-		if isOurs(entry.Name()) && !slices.Contains(keep, entry.Name()) {
+		if name := entry.Name(); (isHashed(name) || isTemporary(name)) && !slices.Contains(keep, name) {
 			// Windows refuses while a decoder maps the file; the next commit tries again.
-			_ = os.Remove(filepath.Join(d.Dir, entry.Name()))
+			_ = os.Remove(filepath.Join(d.Dir, name))
 		}
 	}
 	return err
 }
 
-// Discard removes what an uncommitted draft has written.
+// Discard removes what an uncommitted draft has written, and frees the folder.
 func (d *Draft) Discard() {
 	for _, path := range d.added {
 		_ = os.Remove(path)
+	}
+	if d.folder != nil {
+		d.folder.Unlock()
 	}
 	if d.created {
 		_ = os.Remove(d.Dir)

@@ -7,9 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/stele-mt/stele/internal/atomicfile"
 	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 )
@@ -61,6 +63,7 @@ func drafted(t testing.TB, dir, grammar string) (*Draft, Config) {
 func committed(t testing.TB) string {
 	draft, config := drafted(t, t.TempDir(), "old")
 	check.OK(t, draft.Commit(config, Weights{"Old": 1}))
+	draft.Discard()
 	return draft.Dir
 }
 
@@ -86,7 +89,8 @@ func expectFiles(t *testing.T, dir string, want int) {
 func TestCommitReplacesTheModelAndKeepsOtherFiles(t *testing.T) {
 	dir := committed(t)
 	check.OK(t, os.WriteFile(filepath.Join(dir, "notes.stele"), nil, 0o600))
-	drafted(t, dir, "killed")
+	killed, _ := drafted(t, dir, "killed")
+	killed.folder.Unlock()
 	draft, config := drafted(t, dir, "new")
 	expect(t, dir, "old", Weights{"Old": 1})
 	check.OK(t, draft.Commit(config, Weights{"New": 1}))
@@ -123,9 +127,32 @@ func TestKillBetweenTheTwoRenamesGivesTheNewModel(t *testing.T) {
 	expect(t, dir, "new", Weights{"New": 1})
 }
 
+func TestKillBeforeTheFirstRenameKeepsTunedWeights(t *testing.T) {
+	dir := committed(t)
+	check.OK(t, os.WriteFile(filepath.Join(dir, WeightsFile), []byte("Tuned 1"), 0o600))
+	draft, config := drafted(t, dir, "new")
+	defer draft.Discard()
+	initial := Weights{"Old": 1}
+	config, err := withFormat(config, initial)
+	check.OK(t, err)
+	check.OK(t, draft.AddNamed(config.Format.StagedWeights, content(initial.Text())))
+	expect(t, dir, "old", Weights{"Tuned": 1})
+}
+
+func TestASecondDraftIsRefused(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("folders have no locks")
+	}
+	draft, _ := drafted(t, committed(t), "new")
+	defer draft.Discard()
+	_, err := Begin(draft.Dir)
+	check.Fails(t, err, draft.Dir, "another process is writing")
+}
+
 func TestFolderThatIsNoModelIsRefused(t *testing.T) {
 	for _, name := range []string{"thesis.tex", WeightsFile, ConfigFile, ".git"} {
 		path := testdir.Write(t, name, "mine")
+		check.OK(t, os.WriteFile(filepath.Join(filepath.Dir(path), atomicfile.TempPrefix+"left"), nil, 0o600))
 		_, err := Begin(filepath.Dir(path))
 		check.Fails(t, err, "is not a model")
 		_, err = Begin(path)

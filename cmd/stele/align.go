@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -76,15 +75,7 @@ func obtainAligner(cmd *cobra.Command, text *corpus.Parallel, options align.Opti
 	if err != nil || save == "" {
 		return model, err
 	}
-	file, err := atomicfile.Create(filepath.Dir(save))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Discard()
-	if err := model.Write(file); err != nil {
-		return nil, err
-	}
-	return model, file.Commit(save)
+	return model, atomicfile.Write(save, model.Write)
 }
 
 func noteSkippedPairs(cmd *cobra.Command, skipped align.Skipped) {

@@ -3,7 +3,6 @@ package textio
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"path/filepath"
 
@@ -13,32 +12,22 @@ import (
 	"github.com/stele-mt/stele/internal/atomicfile"
 )
 
-// WriteFile replaces the file at path with what write produces, or leaves it
-// as it was. A name that ends in .gz or .zst is compressed.
+// WriteFile is atomicfile.Write with a buffer. A name that ends in .gz or .zst is compressed.
 func WriteFile(path string, write func(*bufio.Writer) error) error {
-	file, err := atomicfile.Create(filepath.Dir(path))
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	defer file.Discard()
-	var packer io.WriteCloser
-	switch filepath.Ext(path) {
-	case ".gz":
-		packer = gzip.NewWriter(file)
-	case ".zst":
-		if packer, err = zstd.NewWriter(file); err != nil {
-			return err
+	return atomicfile.Write(path, func(file io.Writer) (err error) {
+		var packer io.WriteCloser
+		switch filepath.Ext(path) {
+		case ".gz":
+			packer = gzip.NewWriter(file)
+		case ".zst":
+			if packer, err = zstd.NewWriter(file); err != nil {
+				return err
+			}
+		default:
+			return Buffered(file, write)
 		}
-	}
-	if packer == nil {
-		err = Buffered(file, write)
-	} else {
-		err = errors.Join(Buffered(packer, write), packer.Close())
-	}
-	if err != nil {
-		return err
-	}
-	return file.Commit(path)
+		return errors.Join(Buffered(packer, write), packer.Close())
+	})
 }
 
 // Buffered runs write on a buffer over w and flushes it. The buffer remembers
