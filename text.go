@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/stele-mt/stele/input"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/internal/tokenize"
@@ -39,6 +41,14 @@ func (t *text) encode(side *tokenize.Processor, line string) []string {
 		return textio.AppendFields(make([]string, 0, strings.Count(line, " ")+1), t.input.Escape(line))
 	}
 	return side.Encode(line)
+}
+
+// spell writes the tokens in a line as the model does, and splits nothing.
+func (t *text) spell(line string) string {
+	if t.source != nil {
+		return norm.NFC.String(line)
+	}
+	return t.input.Escape(line)
 }
 
 // sourcePhrase splits a part of a line.

@@ -1,6 +1,10 @@
 package tokenize
 
-import "github.com/stele-mt/stele/internal/textio"
+import (
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/stele-mt/stele/internal/textio"
+)
 
 // Split is Encode for a part of a line: it leaves the case as it is.
 func (p *Processor) Split(phrase string) []string {
@@ -22,7 +26,7 @@ func (p *Processor) Truecase(tokens []string) {
 // Verbatim returns tokens that Decode spaces as phrase is spaced.
 func (p *Processor) Verbatim(phrase string) []string {
 	if p.mode == Words {
-		return textio.Fields(phrase)
+		return textio.Fields(norm.NFC.String(phrase))
 	}
 	return p.Encode(phrase)
 }

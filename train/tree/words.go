@@ -3,6 +3,8 @@ package tree
 import (
 	"fmt"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // checkWords reports the first place where an annotation is not of its sentence.
@@ -18,7 +20,8 @@ func (p *Parser) checkWords(leaves, words []string) error {
 	return nil
 }
 
-// sameWord allows for escapes on either side, since corpora have them too.
+// sameWord allows for escapes on either side, since corpora have them too, and
+// for accents that a tokeniser has composed.
 func (p *Parser) sameWord(leaf, word string) bool {
 	if leaf == word {
 		return true
@@ -29,7 +32,7 @@ func (p *Parser) sameWord(leaf, word string) bool {
 	if p.escapes == nil {
 		p.escapes = newEscapes()
 	}
-	plainLeaf, plainWord := p.escapes.Replace(leaf), p.escapes.Replace(word)
+	plainLeaf, plainWord := norm.NFC.String(p.escapes.Replace(leaf)), norm.NFC.String(p.escapes.Replace(word))
 	return leaf == plainWord || plainLeaf == word || plainLeaf == plainWord ||
 		p.IgnoreCase && strings.EqualFold(plainLeaf, plainWord)
 }
