@@ -26,6 +26,9 @@ func (m *Model) translateLine(ctx context.Context, id int, line string, options 
 	if !utf8.ValidString(line) {
 		return copied(line, textio.Fields(line), &p, textio.ErrEncoding), nil
 	}
+	if strings.Contains(line, "\x00") {
+		return copied(line, textio.Fields(line), &p, textio.ErrBinary), nil
+	}
 	var result Result
 	err = m.reading(func() error {
 		s, err := m.read(ctx, line, &p)

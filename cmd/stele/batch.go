@@ -53,7 +53,7 @@ type printed struct {
 }
 
 // knownFailures are those that a report tells apart.
-func knownFailures() []error { return []error{stele.ErrFactors, force.ErrNoParse} }
+func knownFailures() []error { return []error{force.ErrNoParse} }
 
 func (p printed) Error() string { return p.Failure }
 

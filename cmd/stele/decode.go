@@ -70,7 +70,8 @@ func decodeCommand() *cobra.Command {
 With --nbest, each translation is a line of the form
   id ||| translation ||| Name=value ... ||| score
 --links and --tree each add a field. A line of more than %d tokens is translated
-in pieces. A line that cannot be translated is reported and copied.
+in pieces. A line that cannot be translated is reported and copied, and the run
+then ends with status 65.
 
 "stele decode -f moses.ini" takes Moses's own flags in place of those below, such
 as -n-best-list, -threads and -xml-input. It compiles the system on first use.`, stele.MaxWords),
@@ -134,7 +135,7 @@ func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
 			return err
 		}
 	}
-	var malformed error
+	copied := copiedLines{cmd: cmd, file: "standard input"}
 	err = batch{
 		cluster: f.cluster, threads: f.threads, format: f.appendResult,
 		inputs: func() ([]string, [][]byte, error) { return f.shardInputs(cmd, m) },
@@ -145,20 +146,9 @@ func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
 			first, end := shard.Range(len(shard.lines))
 			return m.TranslateRange(cmd.Context(), shard.lines, first, end, f.options, f.threads, emit)
 		},
-		report: func(r *stele.Result) {
-			noteFailure(cmd, "standard input", r)
-			if malformed == nil && errors.Is(r.Failure, stele.ErrFactors) {
-				malformed = fmt.Errorf("standard input:%d: %w", r.ID+1, stele.ErrFactors)
-			}
-		},
+		report: copied.report,
 	}.run(cmd)
-	return cmp.Or(err, malformed)
-}
-
-func noteFailure(cmd *cobra.Command, file string, r *stele.Result) {
-	if r.Failure != nil {
-		note(cmd, "%s:%d: %v; the line is copied", file, r.ID+1, r.Failure)
-	}
+	return cmp.Or(err, copied.err())
 }
 
 func (f *decodeFlags) appendResult(out []byte, r *stele.Result) ([]byte, error) {

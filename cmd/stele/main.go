@@ -45,6 +45,9 @@ func run() int {
 	case errors.Is(err, cluster.ErrPending):
 		fmt.Fprintln(os.Stderr, "stele:", err)
 		return 75 // EX_TEMPFAIL, by which a script knows to run the shards
+	case errors.Is(err, errCopied):
+		fmt.Fprintln(os.Stderr, "stele:", err)
+		return 65 // EX_DATAERR: unlike after any other error, the output has every line
 	default:
 		fmt.Fprintln(os.Stderr, "stele:", err)
 		return 1

@@ -103,8 +103,10 @@ func decodeAsMoses(cmd *cobra.Command, m *stele.Model, run *importer.MosesRun) (
 		}
 	}
 	var text []byte
-	return m.TranslateStream(cmd.Context(), in, name, run.Options, run.Threads, func(r stele.Result) error {
-		noteFailure(cmd, name, &r)
+	// Moses succeeds when a sentence has no parse, and its tuning script counts on that.
+	copied := copiedLines{cmd: cmd, file: name, excused: stele.ErrNoParse}
+	err = m.TranslateStream(cmd.Context(), in, name, run.Options, run.Threads, func(r stele.Result) error {
+		copied.report(&r)
 		for _, o := range outputs {
 			text = o.appendTo(text[:0], &r)
 			if _, err := o.Write(text); err != nil {
@@ -113,4 +115,5 @@ func decodeAsMoses(cmd *cobra.Command, m *stele.Model, run *importer.MosesRun) (
 		}
 		return nil
 	})
+	return cmp.Or(err, copied.err())
 }

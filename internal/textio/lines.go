@@ -15,6 +15,9 @@ const MaxLine = 64 << 20
 // ErrEncoding is the cause of an Error for text in another encoding.
 var ErrEncoding = errors.New("the text is not UTF-8; save or convert it as UTF-8")
 
+// ErrBinary is the cause of an Error for a line with a NUL byte.
+var ErrBinary = errors.New("the line holds a NUL byte: this is a binary file, or UTF-16 without a byte-order mark")
+
 // Error is a fault at one line of a file.
 type Error struct {
 	File  string
@@ -28,7 +31,8 @@ func (e *Error) Unwrap() error { return e.Cause }
 
 // Lines reads UTF-8 text line by line, with LF or CRLF endings.
 type Lines struct {
-	// PassInvalid hands on lines that are not UTF-8, for a caller that deals with each line alone.
+	// PassInvalid hands on lines that are not UTF-8 or, after the first, hold a NUL
+	// byte, for a caller that deals with each line alone.
 	PassInvalid bool
 
 	name    string
@@ -93,8 +97,8 @@ func (l *Lines) Next() bool {
 		l.err = l.Errorf("%w", cause)
 	case !l.PassInvalid && !utf8.Valid(line):
 		l.err = l.Errorf("%w", ErrEncoding)
-	case bytes.IndexByte(line, 0) >= 0:
-		l.err = l.Errorf("the line holds a NUL byte: this is a binary file, or UTF-16 without a byte-order mark")
+	case (!l.PassInvalid || l.number == 1) && bytes.IndexByte(line, 0) >= 0:
+		l.err = l.Errorf("%w", ErrBinary)
 	}
 	return l.err == nil
 }
