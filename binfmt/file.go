@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
 	"sync/atomic"
 
@@ -31,6 +32,9 @@ type File struct {
 
 // Open maps the container at path, in time that does not depend on its size.
 func Open(path string, format Format) (*File, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder: want a Stele %s file", path, format.Kind)
+	}
 	mapped, err := mmap.Open(path)
 	if err != nil {
 		return nil, err

@@ -106,7 +106,7 @@ func NewScorer(metric Metric, references [][]string, options Options) (*Scorer, 
 	case Length:
 		scorer.measure = lengthRatio{words.prepare(bySentence)}
 	default:
-		return nil, fmt.Errorf("unknown metric %q: want one of %v", metric, Metrics())
+		return nil, fmt.Errorf("unknown metric %q: want bleu, chrf, ter, nist, meteor, krs or length", metric)
 	}
 	return scorer, nil
 }

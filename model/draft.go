@@ -42,6 +42,9 @@ type Draft struct {
 // Begin starts a model in dir, which must be a model, empty or absent, and have
 // no other draft: each would remove the other's files. Defer the draft's Discard.
 func Begin(dir string) (*Draft, error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file, and a model is a folder; choose a new or empty one", dir)
+	}
 	entries, err := os.ReadDir(dir)
 	d := &Draft{Dir: dir, created: errors.Is(err, os.ErrNotExist)}
 	if d.created {

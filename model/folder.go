@@ -27,7 +27,7 @@ func Read(dir string, open func(Config, Weights) error) error {
 	for {
 		before, err := os.Stat(path)
 		if err != nil {
-			return fmt.Errorf("%s is not a model: %w", dir, err)
+			return fmt.Errorf("%s is not a model: %w", dir, whyNoModel(dir, err))
 		}
 		replaced := func() bool {
 			now, err := os.Stat(path)
@@ -44,6 +44,23 @@ func Read(dir string, open func(Config, Weights) error) error {
 			return err
 		}
 	}
+}
+
+// whyNoModel explains the error of looking for the configuration in dir.
+func whyNoModel(dir string, err error) error {
+	info, dirErr := os.Stat(dir)
+	_, workErr := os.Stat(filepath.Join(dir, WorkDir))
+	switch {
+	case errors.Is(dirErr, fs.ErrNotExist):
+		return errors.New("there is no such folder")
+	case dirErr == nil && !info.IsDir():
+		return errors.New("it is a file, and a model is the folder that stele train, compile or import makes")
+	case errors.Is(err, fs.ErrNotExist) && workErr == nil:
+		return errors.New("it has stages but no " + ConfigFile + ", as when training has not finished")
+	case errors.Is(err, fs.ErrNotExist):
+		return errors.New("it has no " + ConfigFile)
+	}
+	return err
 }
 
 func readText(dir string) (Config, Weights, error) {

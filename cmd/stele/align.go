@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +17,7 @@ func alignCommand() *cobra.Command {
 	var source, target, load, save string
 	options := align.DefaultOptions()
 	cmd := &cobra.Command{
-		Use:   "align --source FILE --target FILE",
+		Use:   "align --source FILE --target FILE [flags] > LINKS",
 		Short: "Align the words of parallel text",
 		Long: `Align the words of two tokenised files with one sentence a line.
 
@@ -24,9 +25,9 @@ Standard output gets one line for each pair, of source-target links counted
 from 0, such as "0-0 1-2 2-1". A pair that is skipped gets an empty line.`,
 		Example: `  stele align --source train.de --target train.en --save de-en.aligner > train.align
   stele align --source new.de --target new.en --model de-en.aligner > new.align`,
-		Args: cobra.NoArgs,
+		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := options.Symmetrization.Check(); err != nil {
+			if err := cmp.Or(options.Symmetrization.Check(), prepareFile(save)); err != nil {
 				return err
 			}
 			text, err := corpus.ReadParallel(source, target)
@@ -49,16 +50,14 @@ from 0, such as "0-0 1-2 2-1". A pair that is skipped gets an empty line.`,
 	flags.StringVar(&source, "source", "", "`FILE` of tokenised source sentences")
 	flags.StringVar(&target, "target", "", "`FILE` of their translations, line by line")
 	flags.StringVar((*string)(&options.Symmetrization), "symmetrize", string(options.Symmetrization),
-		"`METHOD` that joins the two directions: intersect, union, grow-diag, grow-diag-final or grow-diag-final-and;\nforward or reverse gives one direction alone")
+		"`METHOD` that joins the two directions: intersect, union, grow-diag, grow-diag-final or grow-diag-final-and; forward gives each target word at most one link, and reverse each source word")
 	flags.IntVar(&options.Model2Iterations, "model2-iterations", options.Model2Iterations, "iterations of the diagonal Model 2")
 	flags.IntVar(&options.HMMIterations, "hmm-iterations", options.HMMIterations, "iterations of the HMM; 0 aligns with Model 2 alone")
 	flags.StringVar(&save, "save", "", "`FILE` to save the trained aligner in")
 	flags.StringVar(&load, "model", "", "`FILE` of a saved aligner, used instead of training one")
 	addThreadsFlag(cmd, &options.Threads)
 	require(cmd, "source", "target")
-	for _, training := range []string{"save", "model2-iterations", "hmm-iterations"} {
-		cmd.MarkFlagsMutuallyExclusive("model", training)
-	}
+	exclude(cmd, "model", "save", "model2-iterations", "hmm-iterations")
 	return cmd
 }
 

@@ -30,7 +30,7 @@ type compileFlags struct {
 func compileCommand() *cobra.Command {
 	f := compileFlags{config: model.NewConfig()}
 	cmd := &cobra.Command{
-		Use:   "compile --rules FILE --lm FILE --weights FILE --out MODEL",
+		Use:   "compile --rules FILE [--lm FILE] --weights FILE --out MODEL",
 		Short: "Compile rule tables, language models and weights into a model",
 		Long: `Compile rule tables, language models and weights into a model folder.
 
@@ -46,25 +46,27 @@ LexicalReordering0_0, ...
 
 --format, --max-span, --table-name, --backoff, --source-factors and
 --target-factors take one value for all tables, or one for each.`,
-		Args: cobra.NoArgs,
+		Example: `  stele compile --rules rules.gz --lm lm.arpa --weights weights --out model
+  stele compile --format moses-phrase --rules phrase-table.gz --lm lm.arpa --weights weights --out phrases`,
+		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.rules, "rules", nil, "rule table `FILE`; repeat for several")
-	flags.StringSliceVar(&f.formats, "format", []string{"cdec"}, "dialect of the tables: cdec, joshua, moses or moses-phrase")
+	flags.StringSliceVar(&f.formats, "format", []string{"cdec"}, "`DIALECT` of the tables: cdec, joshua, moses or moses-phrase")
 	flags.IntSliceVar(&f.spans, "max-span", []int{model.DefaultMaxSpan}, "most words that a rule may cover; 0 is any number")
 	flags.StringSliceVar(&f.names, "table-name", nil, "`NAME` for a table's bare numbers, which become NAME_0, NAME_1, ...")
 	flags.StringVar(&f.goal, "goal", grammar.GoalName, "`LABEL` of the tables' own glue rules, if they have any")
 	flags.StringArrayVar(&f.sources.LMs, "lm", nil, "language model `FILE`, ARPA or from 'stele lm build'; repeat for several")
 	flags.StringVar(&f.weights, "weights", "", "`FILE` with a line \"Name value\" for each feature")
-	flags.StringVar(&f.filter, "filter", "", "keep only the rules that can apply to this `INPUT`")
-	flags.StringVar((*string)(&f.config.Search.Match), "match", string(model.Strict), "the model's label matching: strict or soft")
+	flags.StringVar(&f.filter, "filter", "", "keep only the rules that can apply to the tokenised input in this `FILE`")
+	flags.StringVar((*string)(&f.config.Search.Match), "match", string(model.Strict), "the model's `MODE` of label matching: strict or soft")
 	flags.IntVar(&f.config.Search.TableLimit, "table-limit", model.DefaultTableLimit, "the model's number of rules tried for each source side; 0 is all")
 	flags.StringVar(&f.out, "out", "", "`MODEL` folder to write or replace")
-	f.phrases.add(cmd)
-	f.factors.add(cmd)
 	addMemoryFlag(cmd, &f.options.Memory, compile.DefaultMemory)
 	addThreadsFlag(cmd, &f.options.Threads)
+	f.phrases.add(cmd)
+	f.factors.add(cmd)
 	require(cmd, "rules", "weights", "out")
 	return cmd
 }

@@ -21,6 +21,7 @@ type phraseTableFlags struct {
 }
 
 func (f *phraseTableFlags) add(cmd *cobra.Command) {
+	heading(cmd, "Phrase tables")
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.reorderings, "reordering-table", nil, "Moses `FILE` of lexicalised reordering for the phrase tables; repeat for several")
 	flags.StringSliceVar(&f.types, "reordering-type", []string{model.DefaultReorderingType}, "Moses's name for the `TYPE` of each reordering table")
@@ -80,12 +81,13 @@ type factorFlags struct {
 }
 
 func (f *factorFlags) add(cmd *cobra.Command) {
+	heading(cmd, "Factors and back-off")
 	flags := cmd.Flags()
 	flags.IntVar(&f.input, "input-factors", 0, "each input word has `N` factors, as word|lemma|tag has 3")
 	flags.Var(&f.sources, "source-factors", "the input factors that a table's source words spell, such as 0,2 (default 0)")
 	flags.Var(&f.targets, "target-factors", "the factors that a table's target words spell (default 0)")
-	flags.IntSliceVar(&f.output, "output-factors", nil, "the target factors to print (default 0)")
-	flags.IntSliceVar(&f.lms, "lm-factor", nil, "the target factor that each language model scores (default 0)")
+	flags.IntSliceVar(&f.output, "output-factors", nil, "`LIST` of the target factors to print (default 0)")
+	flags.IntSliceVar(&f.lms, "lm-factor", nil, "`LIST` of the target factor that each language model scores (default 0)")
 	flags.IntSliceVar(&f.backoffs, "backoff", nil, "use a table only for spans of up to `N` words that earlier tables lack; 0 is always")
 }
 

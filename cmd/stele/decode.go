@@ -35,13 +35,14 @@ func (l *limit) Set(text string) error {
 
 // addSearchFlags adds the flags of every command that decodes.
 func addSearchFlags(cmd *cobra.Command, o *stele.Options) {
+	heading(cmd, "Search")
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&o.Search), "search", string(stele.Guided), "guided, or cube for textbook cube pruning")
+	flags.StringVar((*string)(&o.Search), "search", string(stele.Guided), "`KIND` of search: guided, or cube for textbook cube pruning")
 	flags.Var((*limit)(&o.PopLimit), "pop-limit",
-		fmt.Sprintf("search effort; 0 prunes nothing (default %d, or %d with --search cube)", stele.DefaultPopLimit, stele.DefaultCubePopLimit))
+		fmt.Sprintf("search effort, which with cube is the pops for each span; 0 prunes nothing, and suits only tiny inputs (default %d, or %d with --search cube)", stele.DefaultPopLimit, stele.DefaultCubePopLimit))
 	flags.Var((*limit)(&o.TableLimit), "table-limit",
 		fmt.Sprintf("rules tried for each source side; 0 is all (default: the model's, usually %d)", model.DefaultTableLimit))
-	flags.StringVar((*string)(&o.Match), "match", "", "label matching: strict, soft or preference (default: the model's)")
+	flags.StringVar((*string)(&o.Match), "match", "", "`MODE` of label matching: strict, soft or preference (default: the model's)")
 	flags.BoolVar(&o.ExploreLabelings, "explore-labelings", false, "start a cube for each tuple of gap labels of a source side")
 	flags.BoolVar(&o.Shuffle, "shuffle", false, "break ties in a random order, drawn from --seed")
 	flags.Uint64Var(&o.Seed, "seed", 1, "seed of all that is random")
@@ -63,9 +64,11 @@ type decodeFlags struct {
 func decodeCommand() *cobra.Command {
 	var f decodeFlags
 	cmd := &cobra.Command{
-		Use:   "decode MODEL",
-		Short: "Translate standard input to standard output",
+		Use:        "decode MODEL [flags] < INPUT > OUTPUT",
+		SuggestFor: []string{"translate"},
+		Short:      "Translate standard input to standard output",
 		Long: fmt.Sprintf(`Translate standard input to standard output, one line for each line, in order.
+A model that was trained on raw text takes raw text, and any other takes tokens.
 
 With --nbest, each translation is a line of the form
   id ||| translation ||| Name=value ... ||| score
@@ -73,28 +76,32 @@ With --nbest, each translation is a line of the form
 in pieces. A line that cannot be translated is reported and copied, and the run
 then ends with status 65.
 
-"stele decode -f moses.ini" takes Moses's own flags in place of those below, such
+'stele decode -f moses.ini' takes Moses's own flags in place of those below, such
 as -n-best-list, -threads and -xml-input. It compiles the system on first use.`, stele.MaxWords),
-		Args: cobra.ExactArgs(1),
+		Example: `  stele decode de-en < test.de > output.en
+  echo "Das Haus ist klein." | stele decode de-en --nbest 5 --links`,
+		Args: arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withModel(cmd, args[0], func(m *stele.Model) error { return f.run(cmd, m) })
 		},
 	}
 	flags := cmd.Flags()
+	flags.StringVar(&f.weights, "weights", "", "`FILE` of weights to use in place of the model's")
+	flags.BoolVar(&f.options.Tokenized, "tokenized", false, "take and give tokens, even if the model has a tokeniser")
+	addThreadsFlag(cmd, &f.threads)
+	heading(cmd, "Output")
 	flags.IntVar(&f.options.NBest, "nbest", 0, "print the `N` best distinct translations, with their features")
 	flags.StringVar((*string)(&f.peer), "nbest-format", "", "write the n-best list as this `DECODER` does: moses, cdec or joshua")
 	flags.BoolVar(&f.options.AllDerivations, "all-derivations", false, "with --nbest, list derivations even if they read the same")
+	flags.IntVar(&f.options.SumDerivations, "sum-derivations", 0, "rank translations by their sum over the `K` best derivations, not by the best one")
 	flags.BoolVar(&f.options.Links, "links", false, "print word links, as source-target from 0")
 	flags.BoolVar(&f.options.Tree, "tree", false, "print the derivation")
 	flags.BoolVar(&f.chunks, "chunks", false, "with a chunk system, print the input's chunks, each with its place in the translation")
-	flags.BoolVar(&f.options.Tokenized, "tokenized", false, "take and give tokens, even if the model has a tokeniser")
 	flags.BoolVar(&f.json, "json", false, "print a JSON object for each line")
-	flags.StringVar(&f.weights, "weights", "", "`FILE` of weights to use in place of the model's")
-	flags.StringVar(&f.trees, "source-trees", "", "`FILE` with a parse of each input line, for an hr-scfg model")
-	flags.IntVar(&f.options.SumDerivations, "sum-derivations", 0, "rank translations by their sum over the `K` best derivations, not by the best one")
+	heading(cmd, "Input")
 	f.input.add(cmd, &f.options)
+	flags.StringVar(&f.trees, "source-trees", "", "`FILE` with a parse of each input line, for an hr-scfg model")
 	addSearchFlags(cmd, &f.options)
-	addThreadsFlag(cmd, &f.threads)
 	addClusterFlags(cmd, &f.cluster)
 	return cmd
 }

@@ -17,6 +17,7 @@ import (
 
 func demoCommand() *cobra.Command {
 	var out string
+	var printCorpus bool
 	var resources train.Resources
 	cmd := &cobra.Command{
 		Use:   "demo [SENTENCE...]",
@@ -24,9 +25,13 @@ func demoCommand() *cobra.Command {
 		Long: `Train a German-English model on a small built-in corpus, which is model-written,
 and translate sentences that it has not seen: its own examples, or yours. It
 knows everyday words only, and copies the others.`,
-		Example: `  stele demo
-  stele demo --out de-en "Wo ist mein Schlüssel?"`,
+		Example: `  stele demo --out demo "Wo ist mein Schlüssel?"
+  stele demo --print-corpus > corpus.tsv`,
 		RunE: func(cmd *cobra.Command, sentences []string) error {
+			if printCorpus {
+				_, err := fmt.Fprint(cmd.OutOrStdout(), demo.Corpus())
+				return err
+			}
 			scratch, err := os.MkdirTemp("", "stele-demo-")
 			if err != nil {
 				return err
@@ -52,7 +57,9 @@ knows everyday words only, and copies the others.`,
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "keep the model in this `FOLDER`")
+	cmd.Flags().BoolVar(&printCorpus, "print-corpus", false, "only print the corpus: German, a tab and English on each line")
 	addThreadsFlag(cmd, &resources.Threads)
+	exclude(cmd, "print-corpus", "out")
 	return cmd
 }
 

@@ -29,13 +29,13 @@ func experimentCommand() *cobra.Command {
 
 Stages that systems have in common are done once. Run the same command again to
 resume. The folder gets the translations, a Markdown table, which also goes to
-standard output, and a plot. Flags override the recipe, for every system.`,
-		Example: `  stele experiment recipes/strict-soft.toml --data corpus --source-language de --target-language en --out results`,
-		Args:    cobra.ExactArgs(1),
+standard output, and a plot. Flags override the recipe, for every system, and
+their defaults hold only where the recipe is silent.`,
+		Example: `  stele experiment recipes/chunking.toml --data corpus --source-language de --target-language en --out results`,
+		Args:    arguments("RECIPE"),
 		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	flags, o := cmd.Flags(), &f.overrides
-	flags.SortFlags = false
 	flags.StringVar(&f.out, "out", "", "`FOLDER` for the results")
 	flags.StringVar(&f.work, "work", "", "`FOLDER` for the stages, which several experiments can share (default: OUT/"+model.WorkDir+")")
 	flags.StringVar(&o.Data, "data", "", "`FOLDER` that the recipe's paths are relative to (default: the current one)")

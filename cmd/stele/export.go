@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -19,13 +20,16 @@ func exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export MODEL",
 		Short: "Write a model's rules as a cdec, Joshua or Moses table",
-		Args:  cobra.ExactArgs(1),
+		Long: `Write a model's rules as one cdec, Joshua or Moses table. The built-in glue and
+the rule that copies unknown words are not part of it.`,
+		Example: `  stele export model --format moses --filter test.fr --table-limit 20 --out table.gz`,
+		Args:    arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dialect, err := grammar.ParseDialect(format)
 			if err == nil && filter != "" {
 				options.Filter, err = readSentences(filter)
 			}
-			if err != nil {
+			if err := cmp.Or(err, prepareFile(out)); err != nil {
 				return err
 			}
 			return withModel(cmd, args[0], func(m *stele.Model) error {
@@ -48,11 +52,11 @@ func exportCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&format, "format", "cdec", "dialect to write: cdec, joshua, moses or moses-phrase")
+	flags.StringVar(&format, "format", "cdec", "`DIALECT` to write: cdec, joshua, moses or moses-phrase")
 	flags.StringVar(&out, "out", "", "`FILE` to write, compressed if it ends in .gz or .zst (default: standard output)")
 	flags.IntVar(&options.Grammar, "grammar", 0, "write only the model's `N`th grammar, from 1")
-	flags.StringVar(&filter, "filter", "", "write only the rules that can apply to this tokenised `INPUT`")
-	flags.IntVar(&options.TableLimit, "table-limit", 0, "write only the best `N` rules of each source side")
+	flags.StringVar(&filter, "filter", "", "write only the rules that can apply to the tokenised input in this `FILE`")
+	flags.Var((*natural)(&options.TableLimit), "table-limit", "write only the best `N` rules of each source side")
 	flags.IntVar(&options.Reordering, "reordering", 0, "write the table of the model's `N`th reordering model, from 1, in place of the rules")
 	return cmd
 }

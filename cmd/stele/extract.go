@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -31,10 +32,10 @@ func extractCommand() *cobra.Command {
 		Long: `Extract scored rules from tokenised, word-aligned text.
 
 The rules go into a model with initial weights, ready for 'stele tune', or with
---format into a text table.`,
+--format into a text table. The model has no language model unless --lm gives one.`,
 		Example: `  stele extract --source train.de --target train.en --alignment train.align --lm en.lm --out de-en
   stele extract --source train.de --target train.en --alignment train.align --format moses --out rules.gz`,
-		Args: cobra.NoArgs,
+		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			limitMemory(cmd, f.job.Memory)
 			err := withProgress(cmd.ErrOrStderr(), func(show func(train.Event)) error {
@@ -48,26 +49,27 @@ The rules go into a model with initial weights, ready for 'stele tune', or with
 		},
 	}
 	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&f.out, "out", "", "`MODEL` folder to write or replace; with --format, the table's file (default: standard output)")
+	flags.StringVar(&f.out, "out", "", "`MODEL` folder to write or replace; with --format, the table's file, which is otherwise standard output")
 	flags.StringVar(&f.format, "format", "", "write a text table in this `DIALECT`: cdec, joshua or moses")
 	addAnnotationFlags(cmd, &f.job.Data)
 	addRuleFlags(cmd, &f.job)
-	flags.StringVar((*string)(&f.job.Match), "match", "", "label matching to extract for: soft (default), strict or preference")
+	flags.StringVar((*string)(&f.job.Match), "match", "", "`MODE` of label matching to extract for: soft (default), strict or preference")
 	addResourceFlags(cmd, &f.job.Resources)
 	require(cmd, "source", "target", "alignment")
-	cmd.MarkFlagsOneRequired("out", "format")
-	cmd.MarkFlagsMutuallyExclusive("lm", "format")
+	exclude(cmd, "lm", "format")
 	return cmd
 }
 
 func (f *extractFlags) run(cmd *cobra.Command) (err error) {
 	if f.format == "" {
+		if f.out == "" {
+			return errors.New("give --out for a model, or --format for a text table")
+		}
 		f.stats, err = train.ExtractModel(cmd.Context(), f.job, f.out)
 		return err
 	}
 	dialect, err := grammar.ParseDialect(f.format)
-	if err != nil {
+	if err := cmp.Or(err, prepareFile(f.out)); err != nil {
 		return err
 	}
 	if f.job.Match == model.Preference {

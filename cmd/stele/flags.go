@@ -2,6 +2,9 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -14,7 +17,7 @@ type byteSize int64
 
 func (b *byteSize) String() string { return humanize.Bytes(uint64(*b)) }
 
-func (b *byteSize) Type() string { return "size" }
+func (b *byteSize) Type() string { return "SIZE" }
 
 func (b *byteSize) Set(text string) error {
 	const least, most = 1_000_000, 1 << 50
@@ -31,14 +34,29 @@ func addMemoryFlag(cmd *cobra.Command, bytes *int64, preset int64) {
 	cmd.Flags().Var((*byteSize)(bytes), "memory", "memory to work in; the rest spills to disk")
 }
 
-func addThreadsFlag(cmd *cobra.Command, threads *int) {
-	cmd.Flags().IntVar(threads, "threads", 0, "threads to run on; results do not depend on it (default: all cores)")
+// natural is a flag value that cannot be negative.
+type natural int
+
+func (n *natural) String() string { return strconv.Itoa(int(*n)) }
+
+func (n *natural) Type() string { return "uint" }
+
+func (n *natural) Set(text string) error {
+	value, err := strconv.ParseUint(text, 10, 31)
+	*n = natural(value)
+	return err
 }
 
-func require(cmd *cobra.Command, flags ...string) {
-	for _, name := range flags {
-		cobra.CheckErr(cmd.MarkFlagRequired(name))
+func addThreadsFlag(cmd *cobra.Command, threads *int) {
+	cmd.Flags().Var((*natural)(threads), "threads", "threads to run on; results do not depend on it (default: all cores)")
+}
+
+// prepareFile makes the folder of an output file, if one is named, so that a bad name fails before the work.
+func prepareFile(path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder: name a file to write", path)
 	}
+	return os.MkdirAll(filepath.Dir(path), 0o777)
 }
 
 func standardInput(cmd *cobra.Command) *textio.Lines {

@@ -32,7 +32,8 @@ a pair alike, and is left out.
 
 A pair with no parse has no lines, and is counted. A pair with more than %d
 tokens on a side, or with too many parses, is skipped, reported and counted.`, force.MaxWords),
-		Args: cobra.ExactArgs(1),
+		Example: `  stele force de-en --source dev.de --target dev.en --nbest 10 --tree`,
+		Args:    arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if f.options.K < 1 || f.options.K > stele.MaxNBest {
 				return fmt.Errorf("--nbest must be from 1 to %d", stele.MaxNBest)
@@ -45,7 +46,7 @@ tokens on a side, or with too many parses, is skipped, reported and counted.`, f
 	flags.StringVar(&f.target, "target", "", "`FILE` of their translations")
 	flags.IntVar(&f.options.K, "nbest", force.DefaultK, "print the `N` best derivations of each pair")
 	flags.BoolVar(&f.options.Tree, "tree", false, "print each derivation as a tree too")
-	flags.StringVar((*string)(&f.match), "match", "", "label matching: strict, soft or preference (default: the model's)")
+	flags.StringVar((*string)(&f.match), "match", "", "`MODE` of label matching: strict, soft or preference (default: the model's)")
 	addThreadsFlag(cmd, &f.options.Threads)
 	addClusterFlags(cmd, &f.cluster)
 	require(cmd, "source", "target")

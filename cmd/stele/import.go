@@ -22,7 +22,9 @@ derivation the score that the other decoder gives it.
 Tables must be text and language models ARPA files. Relative paths start from the
 folder of CONFIG, or else from the current one. A setting that would change a score
 and is not supported is refused by name.`,
-		Args: cobra.ExactArgs(1),
+		Example: `  stele import moses.ini --out model
+  stele import cdec.ini --weights weights.final --out model`,
+		Args: arguments("CONFIG"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			system, err := importer.Read(args[0], weights)
 			if err != nil {

@@ -23,7 +23,7 @@ func inspectCommand() *cobra.Command {
 		Example: `  stele inspect model
   stele inspect model --source "ne [X] pas"
   stele inspect model --check`,
-		Args: cobra.ExactArgs(1),
+		Args: arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withModel(cmd, args[0], func(m *stele.Model) error {
 				return textio.Buffered(cmd.OutOrStdout(), func(out *bufio.Writer) error {
@@ -45,7 +45,7 @@ func inspectCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&source, "source", "", "print the rules with this source `PHRASE`, best first; [X] is a gap of any label")
 	cmd.Flags().BoolVar(&check, "check", false, "verify every checksum and every rule")
-	cmd.MarkFlagsMutuallyExclusive("source", "check")
+	exclude(cmd, "source", "check")
 	return cmd
 }
 

@@ -17,9 +17,8 @@ func lmCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lm",
 		Short: "Build an n-gram language model, or score text with one",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
+	onlySubcommands(cmd)
 	cmd.AddCommand(lmBuildCommand(), lmScoreCommand())
 	return cmd
 }
@@ -28,7 +27,7 @@ func lmCommand() *cobra.Command {
 type lmText string
 
 func (t *lmText) addFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar((*string)(t), "text", "", "`file` of tokenised text, one sentence a line (default: standard input)")
+	cmd.Flags().StringVar((*string)(t), "text", "", "`FILE` of tokenised text, one sentence a line (default: standard input)")
 }
 
 func (t *lmText) open(cmd *cobra.Command) (*textio.Lines, error) {
@@ -43,13 +42,13 @@ func lmBuildCommand() *cobra.Command {
 	var out string
 	var options estimate.Options
 	cmd := &cobra.Command{
-		Use:   "build --order N --out FILE",
+		Use:   "build --order N --out FILE [flags] < TEXT",
 		Short: "Estimate an interpolated modified Kneser-Ney model",
 		Example: `  stele lm build --order 4 --out en.lm < train.en
   stele lm build --order 5 --prune 0,0,1 --text train.en.gz --out en.arpa.gz`,
-		Args: cobra.NoArgs,
+		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := cmp.Or(options.Check(), estimate.CheckName(out)); err != nil {
+			if err := cmp.Or(options.Check(), estimate.CheckName(out), prepareFile(out)); err != nil {
 				return err
 			}
 			lines, err := input.open(cmd)
@@ -78,8 +77,8 @@ func lmBuildCommand() *cobra.Command {
 	input.addFlag(cmd)
 	flags := cmd.Flags()
 	flags.IntVar(&options.Order, "order", 0, fmt.Sprintf("length of the longest n-grams, from 1 to %d", lm.MaxOrder))
-	flags.StringVar(&out, "out", "", "`file` to write: ARPA if it ends in .arpa, .arpa.gz or .arpa.zst, else binary")
-	flags.IntSliceVar(&options.Prune, "prune", nil, "drop n-grams seen at most this often: `counts` by order, such as 0,0,1; the last holds for higher orders")
+	flags.StringVar(&out, "out", "", "`FILE` to write: ARPA if it ends in .arpa, .arpa.gz or .arpa.zst, else binary")
+	flags.IntSliceVar(&options.Prune, "prune", nil, "drop n-grams seen at most this often: `COUNTS` by order, such as 0,0,1; the last holds for higher orders")
 	addThreadsFlag(cmd, &options.Threads)
 	require(cmd, "order", "out")
 	return cmd
@@ -89,10 +88,10 @@ func lmScoreCommand() *cobra.Command {
 	var input lmText
 	var perSentence bool
 	cmd := &cobra.Command{
-		Use:     "score LM",
+		Use:     "score LM [flags] < TEXT",
 		Short:   "Give the perplexity of text under a binary or ARPA model",
 		Example: "  stele lm score en.lm < test.en",
-		Args:    cobra.ExactArgs(1),
+		Args:    arguments("LM"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			lines, err := input.open(cmd)
 			if err != nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -24,21 +25,23 @@ func run() int {
 
 	var profiler profiler
 	defer profiler.stop()
-	root := &cobra.Command{
-		Use:               "stele",
-		Short:             "Statistical machine translation around a fast hierarchical decoder",
-		Version:           version(),
-		SilenceUsage:      true,
-		SilenceErrors:     true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return profiler.start() },
-	}
+	root, understood := rootCommand(), false
 	profiler.addFlags(root)
-	root.AddCommand(commands()...)
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if err := checkFlags(cmd); err != nil {
+			return err
+		}
+		understood = true
+		return profiler.start()
+	}
 	root.SetArgs(routeMosesFlags(os.Args[1:]))
 
-	switch err := root.ExecuteContext(ctx); {
+	switch cmd, err := root.ExecuteContextC(ctx); {
 	case err == nil:
 		return 0
+	case !understood:
+		fmt.Fprintf(os.Stderr, "stele: %s\nUsage: %s\nSee '%s --help'.\n", strings.TrimSpace(err.Error()), cmd.UseLine(), cmd.CommandPath())
+		return 2
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(os.Stderr, "stele: interrupted")
 		return 130

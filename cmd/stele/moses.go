@@ -27,6 +27,9 @@ func routeMosesFlags(args []string) []string {
 		return slices.Contains([]string{"-f", "-config", "--config"}, flag)
 	}
 	if len(args) > 0 && args[0] == "decode" && slices.ContainsFunc(args, namesConfig) {
+		if slices.ContainsFunc(args, func(arg string) bool { return arg == "-h" || arg == "-help" || arg == "--help" }) {
+			return []string{"decode", "--help"}
+		}
 		return append([]string{mosesCommandName}, args[1:]...)
 	}
 	return args

@@ -16,8 +16,8 @@ type profiler struct {
 
 func (p *profiler) addFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
-	flags.StringVar(&p.kind, "profile", "", "write a profile of this run: cpu, mem or trace")
-	flags.StringVar(&p.dir, "profile-dir", ".", "`folder` that --profile writes to")
+	flags.StringVar(&p.kind, "profile", "", "profile any command; the `KIND` is cpu, mem or trace")
+	flags.StringVar(&p.dir, "profile-dir", ".", "`FOLDER` that --profile writes to")
 }
 
 func (p *profiler) start() error {

@@ -15,7 +15,8 @@ func rankCommand() *cobra.Command {
 
 Decoding gives the same translations without this, but has to rank the rules as
 it goes. compile, tune and train do it themselves.`,
-		Args: cobra.ExactArgs(1),
+		Example: `  stele rank model`,
+		Args:    arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return compile.Reweigh(cmd.Context(), args[0], nil, threads)
 		},

@@ -26,8 +26,9 @@ type scoreFlags struct {
 func scoreCommand() *cobra.Command {
 	var f scoreFlags
 	cmd := &cobra.Command{
-		Use:   "score --reference FILE",
-		Short: "Score translations against references, and compare systems",
+		Use:        "score --reference FILE [flags] < TRANSLATIONS",
+		SuggestFor: []string{"bleu", "eval", "evaluate"},
+		Short:      "Score translations against references, and compare systems",
 		Long: `Score the translations on standard input, one a line, against references.
 BLEU, chrF and TER equal sacreBLEU's. METEOR matches exact words and stems only.
 
@@ -35,26 +36,26 @@ With --baseline or --system, print a table of means over tuning runs, with
 confidence intervals and each system's significance against the baseline.`,
 		Example: `  stele score --reference test.en --metric bleu,chrf,ter < output.en
   stele score --reference test.en --baseline old1.en,old2.en --system new1.en,new2.en`,
-		Args: cobra.NoArgs,
+		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.references, "reference", nil, "`file` of reference translations; repeat for several")
-	flags.StringSliceVar(&f.metrics, "metric", []string{string(eval.BLEU)}, "bleu, chrf, ter, nist, meteor, krs, length or all; repeat, or separate `names` by commas")
-	flags.StringVar((*string)(&f.options.Tokenizer), "tokenize", string(eval.Tokenize13a), "13a, none, intl, char or zh; chrF and TER do not tokenize")
+	flags.StringArrayVar(&f.references, "reference", nil, "`FILE` of reference translations; repeat for several")
+	flags.StringSliceVar(&f.metrics, "metric", []string{string(eval.BLEU)}, "bleu, chrf, ter, nist, meteor, krs, length or all; repeat, or separate `NAMES` by commas")
+	flags.StringVar((*string)(&f.options.Tokenizer), "tokenize", string(eval.Tokenize13a), "sacreBLEU's `TOKENISER`: 13a, intl, char or zh, or none for tokenised text; chrF and TER ignore it")
 	flags.BoolVar(&f.options.Lowercase, "lowercase", false, "ignore case, as TER and METEOR always do")
-	flags.StringVar(&f.options.Language, "language", "en", "language of METEOR's stemmer, or none")
+	flags.StringVar(&f.options.Language, "language", "en", "`CODE` of the language of METEOR's stemmer, or none")
 	flags.BoolVar(&f.scoreOnly, "score-only", false, "print only the scores, one a line")
-	flags.Uint8Var(&f.decimals, "decimals", 2, "`digits` after the decimal point")
-	flags.StringSliceVar(&f.baseline, "baseline", nil, "output `files` of the baseline's runs, separated by commas")
-	flags.StringArrayVar(&f.systems, "system", nil, "output `files` of a system's runs, separated by commas; repeat for more systems (default: standard input)")
+	flags.Uint8Var(&f.decimals, "decimals", 2, "digits after the decimal point")
+	addThreadsFlag(cmd, &f.options.Threads)
+	heading(cmd, "Comparing systems")
+	flags.StringSliceVar(&f.baseline, "baseline", nil, "output `FILES` of the baseline's runs, separated by commas")
+	flags.StringArrayVar(&f.systems, "system", nil, "output `FILES` of a system's runs, separated by commas; repeat for more systems (default: standard input)")
 	flags.IntVar(&f.resampling.Trials, "trials", eval.DefaultTrials, "trials of the significance test")
 	flags.IntVar(&f.resampling.Samples, "samples", eval.DefaultSamples, "bootstrap samples for the confidence intervals")
 	flags.Uint64Var(&f.resampling.Seed, "seed", 1, "seed of the trials and samples")
-	addThreadsFlag(cmd, &f.options.Threads)
 	require(cmd, "reference")
-	cmd.MarkFlagsMutuallyExclusive("score-only", "baseline")
-	cmd.MarkFlagsMutuallyExclusive("score-only", "system")
+	exclude(cmd, "score-only", "baseline", "system")
 	return cmd
 }
 

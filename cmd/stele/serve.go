@@ -32,7 +32,8 @@ func serveCommand() *cobra.Command {
 
 SIGHUP or POST /v1/reload serves what MODEL holds now, and loses no request.
 An interrupt stops the server once the requests under way are answered.`,
-		Args: cobra.ExactArgs(1),
+		Example: `  stele serve de-en`,
+		Args:    arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			config.Dir, config.Hosts = args[0], append(config.Hosts, host)
 			config.Log = log.New(cmd.ErrOrStderr(), "stele: ", 0)
@@ -44,9 +45,11 @@ An interrupt stops the server once the requests under way are answered.`,
 		},
 	}
 	flags, limits := cmd.Flags(), &config.Limits
-	flags.StringVar(&host, "host", "127.0.0.1", "`address` to listen on; 0.0.0.0 lets other machines in")
-	flags.Uint16Var(&port, "port", 8080, "`port` to listen on; 0 is any that is free")
-	flags.StringSliceVar(&config.Hosts, "allow-host", nil, "`name` that clients may call the server by, besides localhost and IP addresses")
+	flags.StringVar(&host, "host", "127.0.0.1", "`ADDRESS` to listen on; 0.0.0.0 lets other machines in")
+	flags.Uint16Var(&port, "port", 8080, "`PORT` to listen on; 0 is any that is free")
+	flags.StringSliceVar(&config.Hosts, "allow-host", nil, "`NAME` that clients may call the server by, besides localhost and IP addresses; repeat for several")
+	addThreadsFlag(cmd, &config.Threads)
+	heading(cmd, "Limits")
 	flags.IntVar(&limits.BodyBytes, "max-body", limits.BodyBytes, "most bytes in a request")
 	flags.IntVar(&limits.Batch, "max-batch", limits.Batch, "most sentences in a request")
 	flags.IntVar(&limits.Characters, "max-characters", limits.Characters, "most characters in a sentence")
@@ -54,9 +57,8 @@ An interrupt stops the server once the requests under way are answered.`,
 	flags.IntVar(&limits.Hypotheses, "max-hypotheses", limits.Hypotheses, "most translations in a reply: sentences times n-best")
 	flags.IntVar(&limits.PopLimit, "max-pop-limit", limits.PopLimit, "highest pop limit that a request may set")
 	flags.IntVar(&limits.Requests, "max-requests", limits.Requests, "most translation requests under way at once")
-	flags.DurationVar(&limits.Timeout, "timeout", limits.Timeout, "longest that a request may wait and search")
+	flags.DurationVar(&limits.Timeout, "timeout", limits.Timeout, "longest `TIME` that a request may wait and search")
 	addSearchFlags(cmd, &config.Options)
-	addThreadsFlag(cmd, &config.Threads)
 	return cmd
 }
 

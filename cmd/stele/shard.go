@@ -23,7 +23,10 @@ func clusterFlags(c *cluster.Cluster) *pflag.FlagSet {
 	return flags
 }
 
-func addClusterFlags(cmd *cobra.Command, c *cluster.Cluster) { cmd.Flags().AddFlagSet(clusterFlags(c)) }
+func addClusterFlags(cmd *cobra.Command, c *cluster.Cluster) {
+	heading(cmd, "Cluster")
+	cmd.Flags().AddFlagSet(clusterFlags(c))
+}
 
 func shardCommand() *cobra.Command {
 	var resources train.Resources
@@ -34,7 +37,7 @@ func shardCommand() *cobra.Command {
 
 --cluster slurm and --cluster local run this command themselves. --cluster manual
 lists the ones to run, and merges their outputs when it is given again.`,
-		Args: cobra.ExactArgs(2),
+		Args: arguments("JOB", "NUMBER"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			number, err := strconv.Atoi(args[1])
 			if err != nil {

@@ -28,9 +28,9 @@ extract rules and tune. With no dev set, one is held out. Files may be compresse
 Run the same command again to resume; a stage whose inputs or settings changed
 is redone. The search flags are those that tuning decodes with.`,
 		Example: `  stele train --source train.de --target train.en --out de-en
-  stele train --corpus deu.txt --columns 2,1 --labels boundary --out de-en
+  stele train --corpus deu.txt --columns 2,1 --system phrase --out de-en-phrases
   stele train --corpus memory.tmx --source-language de --target-language en --out de-en`,
-		Args: cobra.NoArgs,
+		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			applySearch(&job, search)
 			limitMemory(cmd, job.Memory)
@@ -47,11 +47,11 @@ is redone. The search flags are those that tuning decodes with.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.SortFlags = false
 	flags.StringVar(&out, "out", "", "`MODEL` folder to write or replace")
 	flags.StringVar(&work, "work", "", "`FOLDER` for the stages, which several models can share (default: MODEL/"+model.WorkDir+")")
-	flags.StringVar(&job.System, "system", "", fmt.Sprintf("kind of model: %s (default %s, or phrase with --characters)", strings.Join(train.Systems(), ", "), train.Systems()[0]))
+	flags.StringVar(&job.System, "system", "", fmt.Sprintf("`KIND` of model: %s (default %s, or phrase with --characters)", strings.Join(train.Systems(), ", "), train.Systems()[0]))
 	addDataFlags(cmd, &job.Data)
+	heading(cmd, "Language model")
 	flags.IntVar(&job.LMOrder, "lm-order", 0, fmt.Sprintf("order of the language model (default %d, or %d on characters)", train.DefaultLMOrder, train.DefaultCharacterLMOrder))
 	flags.IntSliceVar(&job.LMPrune, "lm-prune", nil, "drop n-grams seen at most this often: `COUNTS` by order, such as 0,0,1")
 	addRuleFlags(cmd, &job)
@@ -61,7 +61,9 @@ is redone. The search flags are those that tuning decodes with.`,
 	addTuningFlags(cmd, &job.Tuning)
 	flags.BoolVar(&job.NoTuning, "no-tuning", false, "keep the initial weights, and hold no dev set out")
 	addSearchFlags(cmd, &search)
-	flags.Lookup("match").Usage = matchUsage
+	flags.Lookup("tuner").Usage = "`OPTIMISER`: mira or mert (default mira, or mert for hr-scfg)"
+	flags.Lookup("table-limit").Usage = fmt.Sprintf("the model's number of rules tried for each source side; 0 is all (default %d)", model.DefaultTableLimit)
+	flags.Lookup("match").Usage = "the model's `MODE` of label matching: soft, strict or preference (default soft, or strict for syntax)"
 	addResourceFlags(cmd, &job.Resources)
 	require(cmd, "out")
 	return cmd

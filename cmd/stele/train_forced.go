@@ -11,6 +11,7 @@ import (
 )
 
 func addForcingFlags(cmd *cobra.Command, f *train.Forcing) {
+	heading(cmd, "Forced decoding")
 	flags := cmd.Flags()
 	flags.BoolVar(&f.Forced, "forced", false, "after tuning, re-estimate the grammar by forced decoding of the corpus, and tune again")
 	flags.IntVar(&f.ForcedK, "forced-k", 0, fmt.Sprintf("count the `K` best derivations of each pair (default %d)", force.DefaultK))
@@ -22,6 +23,7 @@ func addForcingFlags(cmd *cobra.Command, f *train.Forcing) {
 }
 
 func addHRSCFGFlags(cmd *cobra.Command, j *train.Job) {
+	heading(cmd, "HR-SCFG")
 	flags := cmd.Flags()
 	flags.StringVar(&j.SourceTrees, "source-trees", "", "`FILE` with a parse of each source sentence, for hr-scfg; without it the only label is X")
 	flags.StringVar(&j.DevSourceTrees, "dev-source-trees", "", "`FILE` with a parse of each line of --dev-source")

@@ -11,6 +11,7 @@ import (
 )
 
 func addOrderFlags(cmd *cobra.Command, o *train.Order) {
+	heading(cmd, "Phrase and chunk systems")
 	cmd.Flags().Func("distortion-limit", fmt.Sprintf(
 		"longest jump of the phrase system, in `N` words, or of the chunk system, in chunks; -1 is any (default %d, or 0 with --characters)",
 		model.DefaultDistortionLimit), func(text string) error {

@@ -35,21 +35,21 @@ func tuneCommand() *cobra.Command {
 The dev set is text as 'stele decode' takes and gives it. The weights with the
 best BLEU replace the model's, or go to --out. Run the same command again to
 resume.`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+		Example: `  stele tune de-en --dev-source dev.de --dev-target dev.en`,
+		Args:    arguments("MODEL"),
+		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	flags, options := cmd.Flags(), &f.tuner.Options
-	flags.SortFlags = false
 	addDevFlags(cmd, &f.data)
 	flags.StringVar(&f.data.DevSourceTrees, "dev-source-trees", "", "`FILE` with a parse of each line of --dev-source, for an HR-SCFG")
 	flags.StringVar(&f.out, "out", "", "`FILE` to write the weights to, leaving the model as it is")
+	addThreadsFlag(cmd, &options.Threads)
 	addTuningFlags(cmd, &f.tuning)
 	flags.StringArrayVar(&options.Fixed, "fix", nil, "`FEATURE` that keeps its weight; repeat for several")
-	flags.Float64Var(&options.C, "mira-c", tune.DefaultC, "MIRA's largest step")
+	flags.Float64Var(&options.C, "mira-c", tune.DefaultC, "MIRA's largest `STEP`")
 	flags.IntVar(&options.MinSentences, "sparse-min-sentences", tune.DefaultMinSentences, "dev sentences in which a sparse feature must matter, to be tuned")
-	flags.Float64Var(&options.SparseStep, "sparse-step", tune.DefaultSparseStep, "MIRA's step for sparse features, relative to dense ones")
+	flags.Float64Var(&options.SparseStep, "sparse-step", tune.DefaultSparseStep, "MIRA's `STEP` for sparse features, relative to dense ones")
 	addSearchFlags(cmd, &f.tuner.Search)
-	addThreadsFlag(cmd, &options.Threads)
 	addClusterFlags(cmd, &f.tuner.Cluster)
 	require(cmd, "dev-source", "dev-target")
 	return cmd
@@ -58,6 +58,9 @@ resume.`,
 func (f *tuneFlags) run(cmd *cobra.Command, dir string) error {
 	if f.tuning.TuneSentences < 0 {
 		return errors.New("--tune-sentences cannot be negative")
+	}
+	if err := prepareFile(f.out); err != nil {
+		return err
 	}
 	options := &f.tuner.Options
 	options.Method, options.Rounds, options.Seed, f.tuner.Search.NBest = f.tuning.Tuner, f.tuning.Rounds, f.tuner.Search.Seed, f.tuning.NBest

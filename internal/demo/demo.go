@@ -19,6 +19,9 @@ var (
 	unseen string
 )
 
+// Corpus returns the training text: German, a tab and English on each line.
+func Corpus() string { return corpus }
+
 // Pair is a German sentence and its English translation.
 type Pair struct{ German, English string }
 

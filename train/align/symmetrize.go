@@ -25,7 +25,7 @@ const (
 func (s Symmetrization) Check() error {
 	choices := []Symmetrization{Intersect, Union, GrowDiag, GrowDiagFinal, GrowDiagFinalAnd, Forward, Reverse}
 	if !slices.Contains(choices, s) {
-		return fmt.Errorf("unknown symmetrisation %q: want one of %v", s, choices)
+		return fmt.Errorf("unknown symmetrisation %q: want intersect, union, grow-diag, grow-diag-final, grow-diag-final-and, forward or reverse", s)
 	}
 	return nil
 }
