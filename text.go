@@ -83,7 +83,7 @@ func (t *text) finish(hypotheses []Hypothesis, source string) {
 		if h := &hypotheses[i]; t.target == nil {
 			h.Text = t.input.Unescape(h.Text)
 		} else {
-			h.Text = t.target.DecodeLike(textio.Fields(h.Tokens), source)
+			h.Text = t.target.Decode(textio.Fields(h.Tokens), source)
 		}
 	}
 }

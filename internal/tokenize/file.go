@@ -35,7 +35,7 @@ func Read(path string) (*Processor, error) {
 	}
 	s := binfmt.ReadJSON[settings](file, "settings")
 	s.Caser.forms = string(file.Section("forms").Copy())
-	if s.Mode != Tokenized && s.Mode != Words && s.Mode != Characters {
+	if s.Mode != Words && s.Mode != Characters {
 		file.Damaged("unknown mode")
 	}
 	if err := errors.Join(file.Err(), file.Close()); err != nil {

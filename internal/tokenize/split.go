@@ -167,7 +167,7 @@ func learnSplitter(lines []string) splitter {
 	for _, line := range lines {
 		plain.split(line, &s)
 		for i, token := range s.tokens {
-			if isEnclitic(token) {
+			if i > 0 && isEnclitic(token) {
 				hosts[strings.ToLower(s.tokens[i-1])], clitics[token] = true, true
 			}
 			if !unicode.IsLetter(first(token)) {

@@ -4,8 +4,6 @@
 package tokenize
 
 import (
-	"strings"
-
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/stele-mt/stele/internal/textio"
@@ -16,7 +14,6 @@ type Mode string
 
 // The modes.
 const (
-	Tokenized  Mode = "tokenized"  // what stands between blanks
 	Words      Mode = "words"      // a truecased word or a punctuation mark
 	Characters Mode = "characters" // a code point
 )
@@ -53,33 +50,43 @@ func Train(mode Mode, lines []string) *Processor {
 // Encode returns the tokens of line, in Unicode's composed form (NFC). None is
 // empty or holds a blank.
 func (p *Processor) Encode(line string) []string {
-	switch p.mode {
-	case Words:
-		var s sentence
-		p.splitter.split(line, &s)
-		p.caser.truecase(s.tokens)
-		return s.tokens
-	case Characters:
-		return splitCharacters(norm.NFC.String(line))
-	default:
-		return textio.Fields(norm.NFC.String(line))
+	tokens := p.Split(line)
+	p.Truecase(tokens)
+	return tokens
+}
+
+// Split is Encode for a part of a line: it leaves the case as it is.
+func (p *Processor) Split(phrase string) []string {
+	if p.mode == Characters {
+		return splitCharacters(norm.NFC.String(phrase))
+	}
+	var s sentence
+	p.splitter.split(phrase, &s)
+	return s.tokens
+}
+
+// Truecase changes the tokens that Split gave for the parts of a line, as Encode would.
+func (p *Processor) Truecase(tokens []string) {
+	if p.mode == Words {
+		p.caser.truecase(tokens)
 	}
 }
 
-// Decode returns tokens as running text.
-func (p *Processor) Decode(tokens []string) string { return p.DecodeLike(tokens, "") }
-
-// DecodeLike is Decode for a translation of the raw line source. In Words mode,
-// it adds no initial capital if source starts with a small letter, and writes
-// all in capitals if source does.
-func (p *Processor) DecodeLike(tokens []string, source string) string {
-	switch p.mode {
-	case Words:
-		roles := appendRoles(nil, tokens)
-		return p.spacing.join(p.caser.recase(tokens, roles, source), roles)
-	case Characters:
-		return norm.NFC.String(joinCharacters(tokens))
-	default:
-		return strings.Join(tokens, " ")
+// Verbatim returns tokens that Decode spaces as phrase is spaced.
+func (p *Processor) Verbatim(phrase string) []string {
+	if p.mode == Words {
+		return textio.Fields(norm.NFC.String(phrase))
 	}
+	return p.Encode(phrase)
+}
+
+// Decode returns as running text the tokens that translate the raw line source.
+// In Words mode, it adds no initial capital if source starts with a small letter,
+// and writes all in capitals if source does.
+func (p *Processor) Decode(tokens []string, source string) string {
+	if p.mode == Characters {
+		return norm.NFC.String(joinCharacters(tokens))
+	}
+	roles := appendRoles(nil, tokens)
+	return p.spacing.join(p.caser.recase(tokens, roles, source), roles)
 }

@@ -54,7 +54,7 @@ func TestWordsRoundTrip(t *testing.T) {
 		if got := strings.Join(tokens, " "); got != c.tokens {
 			t.Errorf("Encode(%q) = %q, want %q", c.line, got, c.tokens)
 		}
-		if got := c.p.Decode(tokens); got != c.line {
+		if got := c.p.Decode(tokens, ""); got != c.line {
 			t.Errorf("Decode(%q) = %q, want %q", tokens, got, c.line)
 		}
 	}
@@ -81,11 +81,11 @@ func TestCaseFollowsTheSource(t *testing.T) {
 		"犬":         "The dog. We left the U.S.",
 		"DER HUND":  "THE DOG. WE LEFT THE U.S.",
 	} {
-		if got := english().DecodeLike(tokens, source); got != want {
+		if got := english().Decode(tokens, source); got != want {
 			t.Errorf("after %q got %q, want %q", source, got, want)
 		}
 	}
-	if got := Train(Words, []string{"all in lower case."}).Decode(tokens[:3]); got != "the dog." {
+	if got := Train(Words, []string{"all in lower case."}).Decode(tokens[:3], ""); got != "the dog." {
 		t.Errorf("a lower-case language gave %q", got)
 	}
 }
@@ -96,13 +96,13 @@ func TestCharacters(t *testing.T) {
 	if got := strings.Join(tokens, " "); got != "N é ▁ ▁▁ 東" {
 		t.Errorf("got %q", got)
 	}
-	if got := p.Decode(tokens); got != "Né ▁東" {
+	if got := p.Decode(tokens, ""); got != "Né ▁東" {
 		t.Errorf("got %q", got)
 	}
 }
 
 func FuzzEncode(f *testing.F) {
-	for _, seed := range []string{"a.b.'c' l'é http://", "'s ▁ \u0600 x", "www.. 1'2 \"", "e\u00ad\u0301 .\u0301"} {
+	for _, seed := range []string{"a.b.'c' l'é http://", "'s ▁ \u0600 x", "www.. 1'2 \"", "e\u00ad\u0301 .\u0301", "’\uff9e"} {
 		f.Add(seed)
 	}
 	words, characters := []*Processor{english(), french()}, Train(Characters, nil)
@@ -118,10 +118,10 @@ func FuzzEncode(f *testing.F) {
 			if strings.Join(s.tokens, "") != want || slices.Contains(s.tokens, "") {
 				t.Errorf("%q is not split whole: %q", line, s.tokens)
 			}
-			p.DecodeLike(strings.Split(line, " "), line)
+			p.Decode(strings.Split(line, " "), line)
 		}
 		want := norm.NFC.String(strings.Join(textio.Fields(line), " "))
-		if got := characters.Decode(characters.Encode(line)); got != want {
+		if got := characters.Decode(characters.Encode(line), ""); got != want {
 			t.Errorf("characters gave %q, want %q", got, want)
 		}
 	})
@@ -137,14 +137,14 @@ func stored(t testing.TB, p *Processor) []byte {
 }
 
 func TestFile(t *testing.T) {
-	for _, train := range []func() *Processor{english, french, func() *Processor { return Train(Tokenized, nil) }} {
+	for _, train := range []func() *Processor{english, french, func() *Processor { return Train(Characters, nil) }} {
 		p, file := train(), stored(t, train())
 		read, err := Read(testdir.Write(t, "text", string(file)))
 		if err != nil {
 			t.Fatal(err)
 		}
 		const line = "The l'eau of Mr. X!"
-		if !bytes.Equal(stored(t, p), file) || !slices.Equal(read.Encode(line), p.Encode(line)) || read.Decode(p.Encode(line)) != p.Decode(p.Encode(line)) {
+		if !bytes.Equal(stored(t, p), file) || !slices.Equal(read.Encode(line), p.Encode(line)) || read.Decode(p.Encode(line), "") != p.Decode(p.Encode(line), "") {
 			t.Error("a stored processor differs from a fresh one")
 		}
 		file[bytes.Index(file, []byte("Elides"))]++
@@ -176,7 +176,7 @@ func TestRoundTripOnRealText(t *testing.T) {
 		}
 		p, same := Train(Words, seen), 0
 		for _, line := range unseen {
-			if p.Decode(p.Encode(line)) == line {
+			if p.Decode(p.Encode(line), "") == line {
 				same++
 			}
 		}
