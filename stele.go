@@ -33,33 +33,27 @@ type Model struct {
 
 // Open maps the model in the folder dir. Replacing the model on disk afterwards
 // does not disturb the open one.
-func Open(dir string) (*Model, error) {
-	var m *Model
-	err := model.Read(dir, func(config model.Config, weights model.Weights) error {
-		system, err := score.Open(dir, config)
-		if err != nil {
-			return err
-		}
-		if m, err = FromSystem(system, weights); err != nil {
-			return errors.Join(err, system.Close())
-		}
-		return nil
+func Open(dir string) (m *Model, err error) {
+	err = model.Read(dir, func(config model.Config, weights model.Weights) (err error) {
+		m, err = OpenFiles(dir, config, weights)
+		return err
 	})
 	return m, err
 }
 
-// FromSystem makes a Model of files that need not be committed to a folder yet.
-// Closing the Model closes them.
-func FromSystem(system *score.System, weights model.Weights) (*Model, error) {
-	text, err := readText(system.Dir, &system.Config)
+// OpenFiles maps the files in dir that config names, whatever model that folder holds.
+func OpenFiles(dir string, config model.Config, weights model.Weights) (*Model, error) {
+	system, err := score.Open(dir, config)
 	if err != nil {
 		return nil, err
 	}
-	scorer, err := system.Weigh(weights)
-	if err != nil {
-		return nil, err
+	m := &Model{users: new(atomic.Int32)}
+	if m.text, err = readText(dir, &config); err == nil {
+		m.scorer, err = system.Weigh(weights)
 	}
-	m := &Model{scorer: scorer, text: text, users: new(atomic.Int32)}
+	if err != nil {
+		return nil, errors.Join(err, system.Close())
+	}
 	m.users.Add(1)
 	return m, nil
 }

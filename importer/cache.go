@@ -5,26 +5,32 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime/debug"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/internal/atomicfile"
+	"github.com/stele-mt/stele/internal/filehash"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
+
+// maxIdle is how long an entry that nothing opens stays in the cache.
+const maxIdle = 30 * 24 * time.Hour
 
 // OpenCached opens the system from a folder of compiled ones. If it is not there
 // yet, it calls compiling with its place and compiles it.
 //
-// An entry is named by the content of the tables and LMs and by how they are read.
-// Weights and search settings are no part of it, so tuning compiles only once.
+// An entry is named by the paths of the tables and LMs and how they are read, and
+// then by their content. Weights and search settings are no part of it, so tuning
+// compiles only once. A new entry evicts those with the same paths, and idle ones.
 func (s *System) OpenCached(ctx context.Context, cache string, options compile.Options, compiling func(dir string)) (*stele.Model, error) {
 	key, err := s.key()
 	if err != nil {
@@ -37,6 +43,7 @@ func (s *System) OpenCached(ctx context.Context, cache string, options compile.O
 			return nil, err
 		}
 	}
+	_ = os.Chtimes(dir, time.Time{}, time.Now()) // the cache may be read-only
 	var m *stele.Model
 	err = model.Read(dir, func(compiled model.Config, _ model.Weights) (err error) {
 		m, err = s.open(dir, compiled)
@@ -66,10 +73,26 @@ func (s *System) compileAs(ctx context.Context, cache, key string, options compi
 		return errors.Join(errors.New("a table or language model changed while it was compiled"), err)
 	}
 	err = os.Rename(compiled, entry)
-	if _, missing := os.Stat(entry); missing == nil {
-		return nil
+	if _, missing := os.Stat(entry); missing != nil {
+		return err
 	}
-	return err
+	evict(cache, key, scratch.Name())
+	return nil
+}
+
+// evict moves the entries that the one called key displaces into the folder trash.
+// An entry thus goes whole or, as while Windows has it mapped, not at all.
+func evict(cache, key, trash string) {
+	isKey := regexp.MustCompile(`^[0-9a-f]{16}-[0-9a-f]{16}$`).MatchString
+	paths, _, _ := strings.Cut(key, "-")
+	entries, _ := os.ReadDir(cache) // what stays goes the next time
+	for _, entry := range entries {
+		name := entry.Name()
+		info, err := entry.Info()
+		if err == nil && isKey(name) && name != key && (strings.HasPrefix(name, paths) || time.Since(info.ModTime()) > maxIdle) {
+			_ = os.Rename(filepath.Join(cache, name), filepath.Join(trash, name))
+		}
+	}
 }
 
 // open takes the files of a compiled entry, and all else from the system.
@@ -87,55 +110,37 @@ func (s *System) open(dir string, compiled model.Config) (*stele.Model, error) {
 	for i := range config.LMs {
 		config.LMs[i].File = compiled.LMs[i].File
 	}
-	system, err := score.Open(dir, config)
-	if err != nil {
-		return nil, err
-	}
-	m, err := stele.FromSystem(system, s.Sources.Weights)
-	if err != nil {
-		return nil, errors.Join(err, system.Close())
-	}
-	return m, nil
+	return stele.OpenFiles(dir, config, s.Sources.Weights)
 }
 
 func (s *System) key() (string, error) {
+	paths, content := xxhash.New(), xxhash.New()
+	if build, ok := debug.ReadBuildInfo(); ok { // another release may compile otherwise
+		_, _ = content.WriteString(build.Main.Version)
+	}
 	var failure error
-	digest := func(path *string) {
-		var err error
-		*path, err = digestOf(*path)
-		failure = errors.Join(failure, err)
+	read := func(path *string) {
+		hash, hashErr := filehash.Sum(*path)
+		absolute, pathErr := filepath.Abs(*path)
+		_, _ = fmt.Fprintln(content, hash)
+		*path, failure = absolute, errors.Join(failure, hashErr, pathErr)
 	}
 	tables, lms := slices.Clone(s.Sources.Tables), slices.Clone(s.Sources.LMs)
 	for i := range tables {
 		t := &tables[i]
 		t.MaxSpan, t.MaxGoalSpan, t.Backoff, t.TableLimit, t.Reorderings = 0, 0, 0, nil, slices.Clone(t.Reorderings)
-		digest(&t.Path)
+		read(&t.Path)
 		for k := range t.Reorderings {
-			digest(&t.Reorderings[k].Path)
+			read(&t.Reorderings[k].Path)
 		}
 	}
 	for i := range lms {
-		digest(&lms[i])
+		read(&lms[i])
 	}
-	hash := xxhash.New()
-	if build, ok := debug.ReadBuildInfo(); ok { // another release may compile otherwise
-		_, _ = hash.WriteString(build.Main.Version)
-	}
-	err := json.NewEncoder(hash).Encode(struct {
+	err := json.NewEncoder(paths).Encode(struct {
 		Tables  []compile.Table
 		LMs     []string
 		Factors *model.Factors
 	}{tables, lms, s.Config.Factors})
-	return fmt.Sprintf("%016x", hash.Sum64()), errors.Join(failure, err)
-}
-
-func digestOf(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = file.Close() }()
-	hash := xxhash.New()
-	size, err := io.Copy(hash, file)
-	return fmt.Sprint(size, hash.Sum64()), err
+	return fmt.Sprintf("%016x-%016x", paths.Sum64(), content.Sum64()), errors.Join(failure, err)
 }

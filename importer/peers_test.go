@@ -2,10 +2,12 @@ package importer_test
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -165,6 +167,39 @@ func TestCacheFollowsContentButNotWeights(t *testing.T) {
 	if got := translate(); got != "the" || compilations != 2 {
 		t.Errorf("after an edit that keeps size and time, got %q with %d compilations", got, compilations)
 	}
+}
+
+func TestCacheEvictsSupersededAndIdleEntries(t *testing.T) {
+	enterSystems(t)
+	open := func(config string) (compiled string) {
+		run, err := importer.ParseMosesRun([]string{"-f", config})
+		check.OK(t, err)
+		m, err := run.OpenCached(t.Context(), "cache", compile.Options{}, func(dir string) { compiled = dir })
+		check.OK(t, err)
+		check.OK(t, m.Close())
+		return compiled
+	}
+	age := func(dir string) { check.OK(t, os.Chtimes(dir, time.Time{}, time.Now().AddDate(0, -2, 0))) }
+	foreign := filepath.Join("cache", "notes")
+	wantEntries := func(want ...string) {
+		t.Helper()
+		got, err := filepath.Glob(filepath.Join("cache", "*"))
+		check.OK(t, err)
+		if want = append(want, foreign); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+			t.Errorf("the cache holds %v, want %v", got, want)
+		}
+	}
+	check.OK(t, os.MkdirAll(foreign, 0o777))
+	age(foreign)
+	open("phrase.ini")
+	chart := open("hiero.ini")
+	age(chart)
+	open("hiero.ini")
+	replaceIn(t, "phrases", "||| cat |||", "||| the |||")
+	wantEntries(open("phrase.ini"), chart)
+	age(chart)
+	replaceIn(t, "phrases", "||| tomcat |||", "||| cat |||")
+	wantEntries(open("phrase.ini"))
 }
 
 func replaceIn(t *testing.T, path, old, replacement string) {

@@ -20,7 +20,6 @@ import (
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/internal/atomicfile"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 	"github.com/stele-mt/stele/train/stage"
 )
 
@@ -204,13 +203,9 @@ func (p *pipeline) commit(ctx context.Context, draft *model.Draft) error {
 
 // Use opens the model where it is, for the length of a call.
 func (t *Trained) Use(use func(*stele.Model) error) error {
-	system, err := score.Open(t.store.Dir, t.Config)
+	m, err := stele.OpenFiles(t.store.Dir, t.Config, t.Weights)
 	if err != nil {
 		return err
-	}
-	m, err := stele.FromSystem(system, t.Weights)
-	if err != nil {
-		return errors.Join(err, system.Close())
 	}
 	return errors.Join(use(m), m.Close())
 }

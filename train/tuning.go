@@ -80,8 +80,7 @@ func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) 
 		}
 		lists := make([][]tune.Hypothesis, len(dev.Source))
 		progress := listener.progress(tuneStage, float64(round)/rounds, float64(round+1)/rounds)
-		input := strings.NewReader(strings.Join(dev.Source, "\n") + "\n")
-		err = weighed.TranslateStream(ctx, input, "the dev set", search, t.Options.Threads, func(r stele.Result) error {
+		err = weighed.TranslateRange(ctx, dev.Source, 0, len(lists), search, t.Options.Threads, func(r stele.Result) error {
 			lists[r.ID] = hypothesesOf(r)
 			progress(float64(r.ID+1) / float64(len(lists)))
 			return nil
