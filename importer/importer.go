@@ -83,6 +83,9 @@ func (s *System) addWeights(path string) error {
 	for name, weight := range weights {
 		s.Sources.Weights[name] = weight
 	}
+	if errors.Is(err, model.ErrEmptyWeights) && s.Config.Origin.Decoder != model.Cdec {
+		return nil // the file only adds to the weights of the configuration
+	}
 	return err
 }
 

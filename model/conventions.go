@@ -3,8 +3,11 @@ package model
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+
+	"github.com/stele-mt/stele/grammar"
 )
 
 // The settings in this file are there for models that come from another decoder.
@@ -127,12 +130,20 @@ func (c *Config) ConventionFeatures() []string {
 	return names
 }
 
+func isFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat32 }
+
 func (c *Config) validateConventions() error {
 	if slices.ContainsFunc(c.Grammars, func(g Grammar) bool { return g.MaxGoalSpan < 0 || g.TableLimit != nil && *g.TableLimit < 0 }) {
 		return errors.New("a grammar's max_goal_span or table_limit is negative")
 	}
 	if slices.ContainsFunc(c.Input.Escapes, func(pair [2]string) bool { return pair[0] == "" || pair[1] == "" }) {
 		return errors.New("an escape has an empty side")
+	}
+	if !isFinite(c.Input.WordValue) || slices.ContainsFunc(c.Copy.Others, func(o CopyLabel) bool { return !isFinite(o.Value) }) {
+		return errors.New("word_value, or a value of copy.other, is not a finite number")
+	}
+	if slices.ContainsFunc(c.Copy.Others, func(o CopyLabel) bool { return o.Label == grammar.GoalName }) {
+		return errors.New("a copied word cannot have the goal label")
 	}
 	if c.Origin != nil {
 		return c.Origin.Decoder.Validate()

@@ -34,6 +34,8 @@ func TestBadWeightsNameLineAndCause(t *testing.T) {
 		_, err := ReadWeights(testdir.Write(t, "weights", "A 1\n"+line))
 		check.Fails(t, err, "weights:2: ", cause)
 	}
+	_, err := ReadWeights(testdir.Write(t, "weights", ""))
+	check.Fails(t, err, "weights: the file is empty")
 }
 
 // A model stores the weights that it was given, so all that is read must read back.

@@ -1,8 +1,8 @@
 package model
 
 import (
+	"errors"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +12,10 @@ import (
 
 // Weights maps the names of features to their weights. One that is absent is 0.
 type Weights map[string]float64
+
+// ErrEmptyWeights is the cause of an error for a file with no line at all, as a
+// failed copy leaves. Under no weights, every translation would be as good as any.
+var ErrEmptyWeights = errors.New("the file is empty; it needs a line with a name and a weight for each feature")
 
 // ReadWeights reads lines of "Name value" or "Name=value". A line that starts
 // with # is a comment.
@@ -40,13 +44,16 @@ func ReadWeights(path string) (Weights, error) {
 			return nil, lines.Errorf("expected a feature's name and its weight, not %.60q", lines.Text())
 		}
 		value, err := strconv.ParseFloat(fields[1], 64)
-		if err != nil || math.IsNaN(value) || math.Abs(value) > math.MaxFloat32 {
+		if err != nil || !isFinite(value) {
 			return nil, lines.Errorf("the weight %q of %s is not a finite number", fields[1], name)
 		}
 		if earlier, seen := weights[name]; seen && earlier != value {
 			return nil, lines.Errorf("%s has a second, different weight", name)
 		}
 		weights[name] = value
+	}
+	if lines.Number() == 0 {
+		return nil, lines.Errorf("%w", ErrEmptyWeights)
 	}
 	return weights, lines.Err()
 }
@@ -56,6 +63,9 @@ func (w Weights) Names() []string { return slices.Sorted(maps.Keys(w)) }
 
 // Text returns the weights as ReadWeights reads them.
 func (w Weights) Text() []byte {
+	if len(w) == 0 {
+		return []byte("# Every weight is 0.\n")
+	}
 	var text []byte
 	for _, name := range w.Names() {
 		text = append(append(text, name...), ' ')

@@ -25,7 +25,12 @@ type Error struct {
 	Cause error
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Cause) }
+func (e *Error) Error() string {
+	if e.Line == 0 { // the file is empty
+		return fmt.Sprintf("%s: %v", e.File, e.Cause)
+	}
+	return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Cause)
+}
 
 func (e *Error) Unwrap() error { return e.Cause }
 
