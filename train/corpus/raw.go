@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/stele-mt/stele/internal/textio"
@@ -85,7 +86,12 @@ func readTSV(lines *textio.Lines, columns []int) (raw Raw, err error) {
 		case used > width && columns == nil:
 			return Raw{}, lines.Errorf("%d columns where the first line has %d: remove the stray tab, or name the columns to read", used, width)
 		}
-		raw.add(unquote(cells[source-1]), unquote(cells[target-1]))
+		raw.add(cells[source-1], cells[target-1])
+	}
+	isBare := func(cell string) bool { _, quoted := cutQuotes(cell); return !quoted && strings.TrimSpace(cell) != "" }
+	allQuoted := !slices.ContainsFunc(raw.Source, isBare) && !slices.ContainsFunc(raw.Target, isBare)
+	for i := range raw.Source {
+		raw.Source[i], raw.Target[i] = unquote(raw.Source[i], allQuoted), unquote(raw.Target[i], allQuoted)
 	}
 	return raw, lines.Err()
 }
@@ -94,15 +100,20 @@ func (r *Raw) add(source, target string) {
 	r.Source, r.Target = append(r.Source, source), append(r.Target, target)
 }
 
-// unquote undoes what a spreadsheet does to a cell with quotes in it: "a ""b""".
-// Any other quotes are part of the sentence.
-func unquote(cell string) string {
-	if len(cell) < 2 || cell[0] != '"' || cell[len(cell)-1] != '"' {
-		return cell
+// cutQuotes returns the text of a cell that is quoted as a spreadsheet does it: "a ""b""".
+func cutQuotes(cell string) (text string, ok bool) {
+	if cell = strings.TrimSpace(cell); len(cell) < 2 || cell[0] != '"' || cell[len(cell)-1] != '"' {
+		return "", false
 	}
 	inner := cell[1 : len(cell)-1]
-	if doubled := strings.Count(inner, `""`); doubled == 0 || 2*doubled != strings.Count(inner, `"`) {
-		return cell
+	return strings.ReplaceAll(inner, `""`, `"`), 2*strings.Count(inner, `""`) == strings.Count(inner, `"`)
+}
+
+// unquote takes quotes for a spreadsheet's if every cell has them, or if those
+// inside are doubled. Any others are part of the sentence.
+func unquote(cell string, allQuoted bool) string {
+	if text, ok := cutQuotes(cell); ok && (allQuoted || strings.Contains(text, `"`)) {
+		return text
 	}
-	return strings.ReplaceAll(inner, `""`, `"`)
+	return cell
 }

@@ -50,7 +50,8 @@ func TestReadRawFile(t *testing.T) {
 
 		{"\ufeff<s>\tb\t\r\n\r\n\tc\nd\t", Sides{}, `["<s>" "" "" "d"]["b" "" "c" ""]`},
 		{"a\tb\nc\td\tcredit\n", Sides{Columns: []int{2, 1}}, `["b" "d"]["a" "c"]`},
-		{`"Ja"` + "\t" + `"Say ""yes"""`, Sides{}, `["\"Ja\""]["Say \"yes\""]`},
+		{`"Ja"` + "\t" + `"Say ""yes"""` + "\na\tb", Sides{}, `["\"Ja\"" "a"]["Say \"yes\"" "b"]`},
+		{`"Ja"` + "\t" + `"Say ""yes"""` + "\n\n", Sides{}, `["Ja" ""]["Say \"yes\"" ""]`},
 		{"a\tb\nc\t\td\n", Sides{}, "corpus.gz:2: 3 columns where the first line has 2"},
 		{"a\tb\nc,d\n", Sides{}, "corpus.gz:2: want at least 2 columns"},
 		{"a\tb\n\xff\tb\n", Sides{}, "corpus.gz:2: the text is not UTF-8"},
@@ -85,6 +86,22 @@ func FuzzReadTMX(f *testing.F) {
 		raw, _ := readTMX(strings.NewReader(content), "tmx", Sides{})
 		if len(raw.Source) != len(raw.Target) || strings.Contains(strings.Join(append(raw.Source, raw.Target...), ""), "\n") {
 			t.Errorf("the sides are out of step: %q", raw)
+		}
+	})
+}
+
+func FuzzReadTSV(f *testing.F) {
+	f.Add("a b\t\"c \"\"d\"\"\"\r\n\n\te\t\n", 0, 0)
+	f.Add("1\t\"a\"\t\"b\"\n", 3, 2)
+	f.Fuzz(func(t *testing.T, content string, source, target int) {
+		var columns []int
+		if source != 0 {
+			columns = []int{source, target}
+		}
+		raw, err := readTSV(textio.NewLines(strings.NewReader(content), "tsv"), columns)
+		lines, _ := textio.NewLines(strings.NewReader(content), "tsv").All()
+		if err == nil && (len(raw.Source) != len(lines) || len(raw.Target) != len(lines)) {
+			t.Errorf("%d lines give %q", len(lines), raw)
 		}
 	})
 }
