@@ -11,7 +11,10 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/binfmt"
+	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/internal/toycorpus"
 	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/train"
 )
 
 // victim is a model whose binary files get damaged.
@@ -21,16 +24,20 @@ type victim struct {
 	input     []string
 }
 
-func newVictim(t testing.TB) *victim {
-	dir, _, input := smallModel(t)
-	v := &victim{dir: dir, input: []string{input[1], input[len(input)-1]}}
+func victimOf(t testing.TB, dir string, input ...string) *victim {
+	v := &victim{dir: dir, input: input}
 	m := open(t, dir)
 	v.want = mustList(t, m, v.input, stele.Options{NBest: 2, PopLimit: 20})
 	must(t, m.Close())
-	if v.paths, _ = filepath.Glob(filepath.Join(dir, "*.stele")); len(v.paths) != 3 {
-		t.Fatalf("want a grammar, an LM and a ranking, not %v", v.paths)
+	if v.paths, _ = filepath.Glob(filepath.Join(dir, "*.stele")); len(v.paths) < 3 {
+		t.Fatalf("want at least a grammar, an LM and a ranking, not %v", v.paths)
 	}
 	return v
+}
+
+func newVictim(t testing.TB) *victim {
+	dir, _, input := smallModel(t)
+	return victimOf(t, dir, input[1], input[len(input)-1])
 }
 
 // try gives a file other content, which must be noticed, at the latest by a
@@ -53,8 +60,33 @@ func (v *victim) try(t testing.TB, path string, content []byte) {
 	}
 }
 
-func TestDamageIsAnErrorNeverAnotherTranslation(t *testing.T) {
-	v := newVictim(t)
+func TestDamageIsAnErrorNeverAnotherTranslation(t *testing.T) { newVictim(t).tryEverywhere(t) }
+
+func TestDamageToEachKindOfTrainedModel(t *testing.T) {
+	dir := t.TempDir()
+	path := func(name string) string { return filepath.Join(dir, name) }
+	toycorpus.Write(t, dir, "toy", 20)
+	input, err := textio.ReadLines(path("toy.src"))
+	must(t, err)
+	data := train.Data{Source: path("toy.src"), Target: path("toy.tgt"), Alignment: path("toy.align"), TargetTrees: path("toy.tgt.tree"), Tokenized: true}
+	for kind, job := range map[string]train.Job{
+		"soft":       {Data: data, Rules: train.Rules{Labels: "samt"}},
+		"preference": {Data: data, Rules: train.Rules{Labels: "samt", Match: model.Preference}},
+		"syntax":     {Data: data, System: "syntax"},
+		"hr-scfg":    {Data: train.Data{Source: data.Source, Target: data.Target, Alignment: data.Alignment, Tokenized: true}, System: model.HRSCFG},
+		"chunk":      {Data: train.Data{Source: data.Source, Target: data.Target}, System: model.Chunk},
+		"characters": {Data: train.Data{Source: data.Source, Target: data.Target, Characters: train.BothSides}, System: model.Phrase},
+	} {
+		t.Run(kind, func(t *testing.T) {
+			job.NoTuning = true
+			_, err := train.Train(t.Context(), job, path(kind), path("work of "+kind))
+			must(t, err)
+			victimOf(t, path(kind), input[0][:5]).tryEverywhere(t)
+		})
+	}
+}
+
+func (v *victim) tryEverywhere(t *testing.T) {
 	for _, path := range v.paths {
 		sound, err := os.ReadFile(path)
 		must(t, err)
