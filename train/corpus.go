@@ -10,14 +10,12 @@ import (
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/corpus"
-	"github.com/stele-mt/stele/train/extract"
 )
 
 // CorpusSummary counts the sentence pairs of a corpus.
 type CorpusSummary struct {
-	Pairs                    int // that are trained on
-	SourceWords, TargetWords int // in those
-	Empty, TooLong           int // skipped for an empty side, or for one of more than extract.MaxWords
+	corpus.Tally
+	SourceWords, TargetWords int // in the pairs that are trained on
 	Withheld                 int // for the dev set, with those that share a side with it
 	Dev                      int // sentences to tune on
 	DevInTraining            int // of those, how many the corpus has too
@@ -124,12 +122,10 @@ func (p *pipeline) tokenizeSide(ctx context.Context, side Side, lines []string, 
 	if split, err = p.splitter(*file); err != nil {
 		return nil, err
 	}
-	const batch = 1000
-	return split, parallel.For(ctx, p.Threads, (len(lines)+batch-1)/batch, func(_, n int) error {
-		for i := n * batch; i < min((n+1)*batch, len(lines)); i++ {
+	return split, parallel.Blocks(ctx, p.Threads, len(lines), 1000, func(_, first, end int) {
+		for i := first; i < end; i++ {
 			lines[i] = strings.Join(split(lines[i]), " ")
 		}
-		return nil
 	})
 }
 
@@ -140,17 +136,12 @@ func summarize(source, target []string, withheld []bool, dev Set) CorpusSummary 
 		devPairs[bitext{line, dev.References[0][i]}] = true
 	}
 	for i := range source {
-		sourceWords, targetWords := strings.Count(source[i], " ")+1, strings.Count(target[i], " ")+1
-		switch pair := (bitext{source[i], target[i]}); {
-		case source[i] == "" || target[i] == "":
-			s.Empty++
-		case withheld[i]:
+		switch sourceWords, targetWords := countWords(source[i]), countWords(target[i]); {
+		case withheld[i] && min(sourceWords, targetWords) > 0:
 			s.Withheld++
-		case max(sourceWords, targetWords) > extract.MaxWords:
-			s.TooLong++
-		default:
-			s.Pairs, s.SourceWords, s.TargetWords = s.Pairs+1, s.SourceWords+sourceWords, s.TargetWords+targetWords
-			if devPairs[pair] {
+		case s.Add(sourceWords, targetWords):
+			s.SourceWords, s.TargetWords = s.SourceWords+sourceWords, s.TargetWords+targetWords
+			if pair := (bitext{source[i], target[i]}); devPairs[pair] {
 				s.DevInTraining++
 				delete(devPairs, pair)
 			}
@@ -158,6 +149,9 @@ func summarize(source, target []string, withheld []bool, dev Set) CorpusSummary 
 	}
 	return s
 }
+
+// countWords takes tokens that single spaces join.
+func countWords(line string) int { return strings.Count(line, " ") + min(len(line), 1) }
 
 // filterInput returns the tokens of all that the model has to translate, or nil if that is anything.
 func (p *pipeline) filterInput() (input []string, err error) {

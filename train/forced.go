@@ -140,9 +140,7 @@ func (p *pipeline) retrainByForcing(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, skip := range counts.Skips {
-		p.note(forceStage, "line %d is skipped: %s", skip.Pair+1, skip.Reason)
-	}
+	p.noteSkips(forceStage, counts.Skips)
 	if p.note(forceStage, "%v", counts.Tally); counts.Parsed == 0 {
 		return errors.New("forced decoding found no pair that the grammar can parse")
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/extract"
 	"github.com/stele-mt/stele/train/hrscfg"
 	"github.com/stele-mt/stele/train/tree"
@@ -59,7 +60,7 @@ type estimated struct {
 	Counts         string // a file of float64 values
 	Rules          int
 	LogLikelihoods []float64 // of this iteration and those before it
-	Skips          []hrscfg.Skip
+	Skips          []corpus.Skip
 }
 
 // learnHRSCFG makes the model an HR-SCFG, and adds its two grammars.
@@ -87,9 +88,7 @@ func (p *pipeline) learnHRSCFG(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, skip := range e.Skips {
-		p.note(emStage, "line %d is skipped: %s", skip.Pair+1, skip.Reason)
-	}
+	p.noteSkips(emStage, e.Skips)
 	p.note(emStage, "the cross-validated log likelihood went from %.0f to %.0f; skipped pairs: %d",
 		e.LogLikelihoods[0], e.LogLikelihoods[len(e.LogLikelihoods)-1], len(e.Skips))
 	files, err := do(p, extractStage, []any{inputs, e.Counts, p.MinCount, input}, func() ([2]grammarFile, error) {

@@ -20,6 +20,7 @@ import (
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/internal/atomicfile"
 	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/stage"
 )
 
@@ -181,6 +182,12 @@ func (r *Resources) progress(name string, from, to float64) func(done float64) {
 
 func (r *Resources) note(name, format string, args ...any) {
 	r.tell(Event{Stage: name, Note: fmt.Sprintf(format, args...)})
+}
+
+func (r *Resources) noteSkips(name string, skips []corpus.Skip) {
+	for _, skip := range skips {
+		r.note(name, "line %d is skipped: %s", skip.Pair+1, skip.Reason)
+	}
 }
 
 // commit ranks the rules, for the first time, and completes a draft that holds the model's files.

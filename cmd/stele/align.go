@@ -34,7 +34,7 @@ from 0, such as "0-0 1-2 2-1". A pair that is skipped gets an empty line.`,
 			if err != nil {
 				return err
 			}
-			noteSkippedPairs(cmd, align.CountSkipped(text))
+			noteSkippedPairs(cmd, text.Tally())
 			model, err := obtainAligner(cmd, text, options, load, save)
 			if err != nil {
 				return err
@@ -77,11 +77,11 @@ func obtainAligner(cmd *cobra.Command, text *corpus.Parallel, options align.Opti
 	return model, atomicfile.Write(save, model.Write)
 }
 
-func noteSkippedPairs(cmd *cobra.Command, skipped align.Skipped) {
+func noteSkippedPairs(cmd *cobra.Command, skipped corpus.Tally) {
 	if skipped.Empty > 0 {
 		note(cmd, "pairs skipped for an empty side: %d", skipped.Empty)
 	}
 	if skipped.TooLong > 0 {
-		note(cmd, "pairs skipped for more than %d tokens on a side: %d", align.MaxLength, skipped.TooLong)
+		note(cmd, "pairs skipped for more than %d tokens on a side: %d", corpus.MaxWords, skipped.TooLong)
 	}
 }

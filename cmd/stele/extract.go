@@ -87,9 +87,7 @@ func (f *extractFlags) run(cmd *cobra.Command) (err error) {
 
 func (f *extractFlags) printSummary(cmd *cobra.Command) {
 	note(cmd, "%s rules from %s pairs", humanize.Comma(f.stats.Rules), humanize.Comma(int64(f.stats.Pairs)))
-	if f.stats.SkippedEmpty+f.stats.SkippedLong > 0 {
-		note(cmd, "skipped %d pairs with an empty side, and %d with more than %d words on a side", f.stats.SkippedEmpty, f.stats.SkippedLong, extract.MaxWords)
-	}
+	noteSkippedPairs(cmd, f.stats.Tally)
 	if grammar.Dialect(f.format) == grammar.Moses {
 		note(cmd, "the scores of each rule are: %s", strings.Join(f.features, " "))
 	}

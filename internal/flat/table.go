@@ -1,5 +1,5 @@
-// Package flat is a hash table for inner loops: it holds no pointers for the
-// collector to scan, and empties in constant time.
+// Package flat is storage for inner loops, which is reused rather than freed. Its
+// hash table holds no pointers for the collector to scan, and empties in constant time.
 package flat
 
 import "math/bits"

@@ -42,6 +42,20 @@ func For(ctx context.Context, threads, n int, work func(worker, index int) error
 	return group.Wait()
 }
 
+// Blocks is For over runs of at most size indices, for work that is too cheap to hand out singly.
+func Blocks(ctx context.Context, threads, n, size int, work func(worker, first, end int)) error {
+	return For(ctx, threads, (n+size-1)/size, func(worker, block int) error {
+		work(worker, block*size, min((block+1)*size, n))
+		return nil
+	})
+}
+
+// OrderedFor is Ordered with the indices below n as its jobs.
+func OrderedFor[Result any](ctx context.Context, threads, window, n int, work func(worker, index int) (Result, error), emit func(Result) error) error {
+	taken := 0
+	return Ordered(ctx, threads, window, func() (int, bool, error) { taken++; return taken - 1, taken <= n, nil }, work, emit)
+}
+
 // Ordered passes each job that next yields through work, on several goroutines,
 // and hands the results to emit in the order of the jobs, each as soon as it can.
 // At most window jobs for each thread are in flight. An error from next comes

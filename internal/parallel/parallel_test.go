@@ -30,6 +30,23 @@ func TestForVisitsEachIndexOnceAndWorkersDoNotOverlap(t *testing.T) {
 	check.Fails(t, For(t.Context(), 3, 1<<30, func(_, index int) error { return failAt(index, 50) }), "failed")
 }
 
+func TestBlocksAndOrderedForCoverEachIndex(t *testing.T) {
+	for n := range 10 {
+		indices, emitted := make([]int, n), []int{}
+		check.OK(t, Blocks(t.Context(), 3, n, 4, func(_, first, end int) {
+			for index := first; index < end; index++ {
+				indices[index] += index
+			}
+		}))
+		check.OK(t, OrderedFor(t.Context(), 3, 1, n,
+			func(_, index int) (int, error) { return index, nil },
+			func(index int) error { emitted = append(emitted, index); return nil }))
+		if !slices.Equal(indices, emitted) {
+			t.Errorf("of %d indices, Blocks gave %v and OrderedFor %v", n, indices, emitted)
+		}
+	}
+}
+
 func failAt(job, bad int) error {
 	if job == bad {
 		return errors.New("failed")

@@ -147,13 +147,11 @@ func (c *counter) extend(ctx context.Context, shorter *level) (*level, error) {
 
 // eachBucket visits, in parallel, the occurrences that start with each word that has any.
 func (c *counter) eachBucket(ctx context.Context, visit func(word int, bucket []occurrence)) error {
-	const batch = 32
-	return parallel.For(ctx, c.threads, (c.words+batch-1)/batch, func(_, index int) error {
-		for word := index * batch; word < min((index+1)*batch, c.words); word++ {
+	return parallel.Blocks(ctx, c.threads, c.words, 32, func(_, first, end int) {
+		for word := first; word < end; word++ {
 			if bucket := c.sorted[c.buckets[word]:c.buckets[word+1]]; len(bucket) > 0 {
 				visit(word, bucket)
 			}
 		}
-		return nil
 	})
 }

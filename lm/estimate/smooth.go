@@ -33,16 +33,14 @@ func (m *Model) smooth(ctx context.Context, l, longer *level, threshold int) err
 		s.shorter = m.levels[len(m.levels)-1]
 	}
 
-	err := parallel.For(ctx, m.threads, (len(l.count)+blockSize-1)/blockSize, func(_, block int) error {
+	err := parallel.Blocks(ctx, m.threads, len(l.count), blockSize, func(_, from, limit int) {
 		// A context belongs to the block where it starts.
-		from, limit := block*blockSize, min((block+1)*blockSize, len(l.count))
 		for from > 0 && from < limit && l.context[from] == l.context[from-1] {
 			from++
 		}
 		for from < limit {
 			from = s.smoothContext(from)
 		}
-		return nil
 	})
 	if s.unigrams {
 		l.probability[begin] = 1

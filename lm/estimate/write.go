@@ -134,15 +134,10 @@ func (m *Model) WriteARPA(ctx context.Context, w io.Writer) error {
 func (m *Model) writeSection(ctx context.Context, w io.Writer, order int) error {
 	const window = 2
 	buffers := sync.Pool{New: func() any { return new([]byte) }}
-	size, next := len(m.levels[order-1].last), 0
-	return parallel.Ordered(ctx, m.threads, window,
-		func() (int, bool, error) {
-			from := next
-			next += blockSize
-			return from, from < size, nil
-		},
-		func(_, from int) (*[]byte, error) {
-			buffer := buffers.Get().(*[]byte)
+	size := len(m.levels[order-1].last)
+	return parallel.OrderedFor(ctx, m.threads, window, (size+blockSize-1)/blockSize,
+		func(_, block int) (*[]byte, error) {
+			buffer, from := buffers.Get().(*[]byte), block*blockSize
 			*buffer = m.appendEntries((*buffer)[:0], order, from, min(from+blockSize, size))
 			return buffer, nil
 		},

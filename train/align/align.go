@@ -14,10 +14,6 @@ import (
 	"github.com/stele-mt/stele/train/corpus"
 )
 
-// MaxLength is the most tokens that either side of an aligned pair may have.
-// The work for a pair grows with the product of its lengths.
-const MaxLength = 1000
-
 // Options say how to train and align. Start from DefaultOptions.
 type Options struct {
 	Model2Iterations int
@@ -34,32 +30,6 @@ func DefaultOptions() Options {
 	return Options{Model2Iterations: 4, HMMIterations: 3, Symmetrization: GrowDiagFinalAnd}
 }
 
-// Skipped counts the pairs that take no part in training and get no links.
-type Skipped struct {
-	Empty   int // with an empty side
-	TooLong int // with more than MaxLength tokens on a side
-}
-
-// CountSkipped counts the pairs of text that Train and Align skip.
-func CountSkipped(text *corpus.Parallel) Skipped {
-	_, skipped := usablePairs(text)
-	return skipped
-}
-
-func usablePairs(text *corpus.Parallel) (pairs []int, skipped Skipped) {
-	for i := range text.Len() {
-		switch {
-		case text.HasEmptySide(i):
-			skipped.Empty++
-		case max(len(text.Source.Sentence(i)), len(text.Target.Sentence(i))) > MaxLength:
-			skipped.TooLong++
-		default:
-			pairs = append(pairs, i)
-		}
-	}
-	return pairs, skipped
-}
-
 // Train learns a model from text.
 func Train(ctx context.Context, text *corpus.Parallel, options Options) (*Model, error) {
 	return train(ctx, text, options, blockCells)
@@ -72,7 +42,7 @@ func train(ctx context.Context, text *corpus.Parallel, options Options, cells in
 	model := newModel(text)
 	s := newSweeper(model, text, options.Threads, cells)
 	if len(s.pairs) == 0 {
-		return nil, fmt.Errorf("nothing to learn an alignment from: no pair has 1 to %d tokens on both sides", MaxLength)
+		return nil, fmt.Errorf("nothing to learn an alignment from: no pair has 1 to %d tokens on both sides", corpus.MaxWords)
 	}
 	iterations := options.Model2Iterations + options.HMMIterations
 	for iteration := range iterations {

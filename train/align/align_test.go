@@ -115,7 +115,7 @@ func TestThreadsDoNotMatter(t *testing.T) {
 
 func TestLimitsOfLength(t *testing.T) {
 	text, _ := cipher(1, 100, 20)
-	for _, lengths := range [][2]int{{0, 2}, {2, 0}, {MaxLength + 1, 2}, {1, MaxLength}, {MaxLength, 1}, {1, 1}} {
+	for _, lengths := range [][2]int{{0, 2}, {2, 0}, {corpus.MaxWords + 1, 2}, {1, corpus.MaxWords}, {corpus.MaxWords, 1}, {1, 1}} {
 		text.Source.Add(slices.Repeat([]string{"s1"}, lengths[0]))
 		text.Target.Add(slices.Repeat([]string{"t1"}, lengths[1]))
 	}
@@ -127,7 +127,7 @@ func TestLimitsOfLength(t *testing.T) {
 		t.Errorf("progress was %v", progress)
 	}
 	links := must(model.Align(t.Context(), text, options))[100:]
-	if got := CountSkipped(text); got != (Skipped{Empty: 2, TooLong: 1}) || len(slices.Concat(links[:3]...)) != 0 || len(links[5]) != 1 {
+	if got := text.Tally(); got.Empty != 2 || got.TooLong != 1 || len(slices.Concat(links[:3]...)) != 0 || len(links[5]) != 1 {
 		t.Errorf("skipped %+v, with links %v and %v", got, links[:3], links[5])
 	}
 }

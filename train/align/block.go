@@ -1,5 +1,7 @@
 package align
 
+import "github.com/stele-mt/stele/internal/flat"
+
 // blockCells bounds the cells held at once. Sums are rounded block by block,
 // so this is a constant rather than a share of the machine's memory.
 const blockCells = 32 << 20
@@ -38,7 +40,7 @@ type blockPair struct {
 func (b *block) load(source, target *classified, pairs []int, limit int) {
 	classes := source.classCount()
 	b.pairs, b.targets = b.pairs[:0], b.targets[:0]
-	b.firstStrip, b.firstCell = zeroed(b.firstStrip, classes+2), zeroed(b.firstCell, classes+2)
+	b.firstStrip, b.firstCell = flat.Zeroed(b.firstStrip, classes+2), flat.Zeroed(b.firstCell, classes+2)
 	cells, tokens := 0, 0
 	for _, index := range pairs {
 		from, to := source.Sentence(index), target.Sentence(index)
@@ -63,7 +65,7 @@ func (b *block) load(source, target *classified, pairs []int, limit int) {
 	if len(b.pairs) < len(pairs) {
 		cells = max(cells, limit) // one allocation serves all blocks
 	}
-	b.cells, b.strips, b.stripAt = resized(b.cells, cells), resized(b.strips, tokens), b.stripAt[:0]
+	b.cells, b.strips, b.stripAt = flat.Resized(b.cells, cells), flat.Resized(b.strips, tokens), b.stripAt[:0]
 
 	// A counting sort: place c+1 starts as the start of class c, and ends as
 	// the start of class c+1.
@@ -145,18 +147,4 @@ func (b *block) collect(class int, counts row, byTarget []float64) row {
 		byTarget[e.target] = 0
 	}
 	return counts
-}
-
-// resized returns n elements with any content, in s if it has room.
-func resized[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return make([]T, n)
-	}
-	return s[:n]
-}
-
-func zeroed[T any](s []T, n int) []T {
-	s = resized(s, n)
-	clear(s)
-	return s
 }

@@ -1,6 +1,10 @@
 package align
 
-import "math"
+import (
+	"math"
+
+	"github.com/stele-mt/stele/internal/flat"
+)
 
 // The defaults of Dyer, Chahuneau and Smith.
 const (
@@ -16,7 +20,7 @@ type diagonal struct {
 
 func (m *diagonal) infer(d *direction) {
 	given, emitted := len(d.scale), len(d.null)
-	m.rising, m.falling = resized(m.rising, given), resized(m.falling, given)
+	m.rising, m.falling = flat.Resized(m.rising, given), flat.Resized(m.falling, given)
 	var before, after float32 // the sums of rising before the diagonal, and of falling after it
 	step := math.Exp(tension / float64(given))
 	for i, x := 0, math.Sqrt(step); i < given; i, x = i+1, x*step {

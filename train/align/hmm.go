@@ -1,5 +1,7 @@
 package align
 
+import "github.com/stele-mt/stele/internal/flat"
+
 const (
 	hmmNull = 0.04 // the prior probability that a word comes from no word
 	hmmBeam = 3e-3
@@ -44,7 +46,7 @@ type candidate struct {
 
 func (h *hmm) infer(d *direction, jumps []float32, beam float32) {
 	given := len(d.scale)
-	h.leave = resized(h.leave, given+1)
+	h.leave = flat.Resized(h.leave, given+1)
 	total := 0.0
 	for _, weight := range jumps[zeroJump+1:][:given+1] {
 		total += float64(weight)
@@ -55,9 +57,9 @@ func (h *hmm) infer(d *direction, jumps []float32, beam float32) {
 			total += float64(jumps[zeroJump-place]) - float64(jumps[zeroJump+given+1-place])
 		}
 	}
-	h.here, h.ahead = zeroed(h.here, given+1), zeroed(h.ahead, given+1)
+	h.here, h.ahead = flat.Zeroed(h.here, given+1), flat.Zeroed(h.ahead, given+1)
 	last := h.forward(d, jumps, beam)
-	h.expected = resized(h.expected, jumpPlaces)
+	h.expected = flat.Resized(h.expected, jumpPlaces)
 	h.backward(d, jumps, last)
 	for place := zeroJump - given; place <= zeroJump+given+1; place++ {
 		if h.jumps != nil {

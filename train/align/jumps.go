@@ -1,12 +1,16 @@
 package align
 
-import "math"
+import (
+	"math"
 
-// A table of jumps has a place for each distance from -MaxLength to one past
-// MaxLength, which leads from before a sentence to after it.
+	"github.com/stele-mt/stele/train/corpus"
+)
+
+// A table of jumps has a place for each distance up to the longest sentence, either
+// way, and one more, which leads from before that sentence to after it.
 const (
-	zeroJump   = MaxLength
-	jumpPlaces = 2*MaxLength + 2
+	zeroJump   = corpus.MaxWords
+	jumpPlaces = 2*corpus.MaxWords + 2
 )
 
 // jumpCounts are expected jumps in fixed point, whose sums do not depend on

@@ -1,5 +1,7 @@
 package align
 
+import "github.com/stele-mt/stele/internal/flat"
+
 // linkThreshold is the least mean of its two posteriors that a link needs. It
 // is low because unlinked words multiply the rules that a corpus yields.
 const linkThreshold = 0.01
@@ -47,7 +49,7 @@ func (w *worker) load(b *block, pair blockPair, source, target *classified) {
 	forward.scale, reverse.null = source.parameters(pair.index, forward.scale[:0], reverse.null[:0])
 	reverse.scale, forward.null = target.parameters(pair.index, reverse.scale[:0], forward.null[:0])
 	sources, targets := len(forward.scale), len(reverse.scale)
-	forward.cells, reverse.cells = resized(forward.cells, sources*targets), resized(reverse.cells, sources*targets)
+	forward.cells, reverse.cells = flat.Resized(forward.cells, sources*targets), flat.Resized(reverse.cells, sources*targets)
 	w.strips = w.strips[:0]
 	for i, at := range b.stripAt[pair.source.start:pair.source.end] {
 		w.strips = append(w.strips, b.cells[at:][:targets])

@@ -27,7 +27,11 @@ func newSweeper(m *Model, text *corpus.Parallel, threads, cellLimit int) *sweepe
 		workers:   make([]*worker, parallel.Threads(threads)),
 	}
 	s.twins = s.source.twins(s.target)
-	s.pairs, _ = usablePairs(text)
+	for i := range text.Len() {
+		if text.IsUsable(i) {
+			s.pairs = append(s.pairs, i)
+		}
+	}
 	for i := range s.workers {
 		s.workers[i] = &worker{
 			weights: make([]float32, s.target.classCount()),
@@ -107,11 +111,9 @@ func (s *sweeper) sweep(ctx context.Context, counts []row, progress func(float64
 
 // each calls work for every index below n, handing out a few at a time.
 func (s *sweeper) each(ctx context.Context, n int, work func(w *worker, index int)) error {
-	const batch = 8
-	return parallel.For(ctx, len(s.workers), (n+batch-1)/batch, func(worker, first int) error {
-		for index := first * batch; index < min(n, (first+1)*batch); index++ {
+	return parallel.Blocks(ctx, len(s.workers), n, 8, func(worker, first, end int) {
+		for index := first; index < end; index++ {
 			work(s.workers[worker], index)
 		}
-		return nil
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/train/corpus"
 )
 
@@ -69,8 +70,8 @@ func (g *grid) symmetrize(how Symmetrization, forward, reverse []int) []corpus.L
 
 func (g *grid) reset(forward, reverse []int) {
 	g.width = len(forward) + 2
-	g.chosen = zeroed(g.chosen, g.width*(len(reverse)+2))
-	g.sourceLinked, g.targetLinked = zeroed(g.sourceLinked, len(reverse)), zeroed(g.targetLinked, len(forward))
+	g.chosen = flat.Zeroed(g.chosen, g.width*(len(reverse)+2))
+	g.sourceLinked, g.targetLinked = flat.Zeroed(g.sourceLinked, len(reverse)), flat.Zeroed(g.targetLinked, len(forward))
 	g.candidates = g.candidates[:0]
 	for source, itsTarget := range reverse {
 		for target, itsSource := range forward {

@@ -118,7 +118,7 @@ func TestBlocksAgreeWithAMap(t *testing.T) {
 	m := newModel(text)
 	source, target := classify(text.Source, &m.source), classify(text.Target, &m.target)
 	want := map[[2]int32]float32{}
-	pairs, _ := usablePairs(text)
+	pairs := newSweeper(newModel(text), text, 1, blockCells).pairs
 	for _, pair := range pairs {
 		for _, from := range source.Sentence(pair) {
 			for _, to := range target.Sentence(pair) {
@@ -171,8 +171,8 @@ func TestSymmetrizations(t *testing.T) {
 }
 
 func TestHMMKeepsAPathWhenAllPlacesAreAlike(t *testing.T) {
-	ones := slices.Repeat([]float32{1}, 2*MaxLength)
-	d := &direction{cells: slices.Clone(ones), scale: ones[:MaxLength], null: []float32{0, 0}}
+	ones := slices.Repeat([]float32{1}, 2*corpus.MaxWords)
+	d := &direction{cells: slices.Clone(ones), scale: ones[:corpus.MaxWords], null: []float32{0, 0}}
 	d.infer(new(jumpCounts).weights())
-	wantClose(t, "posterior", d.cells, slices.Repeat([]float64{1.0 / MaxLength}, len(ones)))
+	wantClose(t, "posterior", d.cells, slices.Repeat([]float64{1.0 / corpus.MaxWords}, len(ones)))
 }

@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"bufio"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -40,7 +41,7 @@ func threePairs(t testing.TB) *Parallel {
 
 func TestEmptySidesKeepTheirPlace(t *testing.T) {
 	p := threePairs(t)
-	if got, want := written(t, p.Source.Write), "das Haus\n\n[ok] ||| das\n"; got != want {
+	if got, want := fmt.Sprint(p.Source.AppendWords(nil, 0), p.Source.AppendWords(nil, 1), p.Source.AppendWords(nil, 2)), "[das Haus] [] [[ok] ||| das]"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if p.Len() != 3 || p.HasEmptySide(0) || !p.HasEmptySide(1) || p.HasEmptySide(2) {

@@ -3,8 +3,6 @@
 package corpus
 
 import (
-	"bufio"
-
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/textio"
 )
@@ -72,18 +70,10 @@ func (t *Text) Sentence(i int) []int32 {
 	return t.words[start:t.ends[i]:t.ends[i]]
 }
 
-// Write writes the text as ReadText reads it.
-func (t *Text) Write(w *bufio.Writer) error {
-	for i := range t.Len() {
-		for position, word := range t.Sentence(i) {
-			if position > 0 {
-				w.WriteByte(' ')
-			}
-			w.WriteString(t.Vocabulary.Name(word))
-		}
-		if err := w.WriteByte('\n'); err != nil {
-			return err
-		}
+// AppendWords appends the spellings of the words of sentence i.
+func (t *Text) AppendWords(words []string, i int) []string {
+	for _, word := range t.Sentence(i) {
+		words = append(words, t.Vocabulary.Name(word))
 	}
-	return nil
+	return words
 }

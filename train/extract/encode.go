@@ -29,7 +29,7 @@ func (e *Extractor) newEncoder(filter *grammar.Filter) *encoder {
 // encode passes emit a record or a digest for each occurrence of a rule in pair
 // n. The count that ends it comes apart.
 func (e *encoder) encode(n int, emit func(targetHash uint64, record []byte, share count)) {
-	if !usable(e.text, n) {
+	if !e.text.IsUsable(n) {
 		return
 	}
 	e.sentence.load(e.text, n)

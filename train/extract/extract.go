@@ -37,12 +37,10 @@ type Extractor struct {
 
 // Stats describe a run.
 type Stats struct {
-	Pairs        int // sentence pairs used
-	SkippedEmpty int // for a side with no words
-	SkippedLong  int // for a side with more than MaxWords
-	Occurrences  int64
-	Rules        int64 // given to the sink
-	DiskBytes    int64 // the peak size of the scratch file
+	corpus.Tally
+	Occurrences int64
+	Rules       int64 // given to the sink
+	DiskBytes   int64 // the peak size of the scratch file
 }
 
 // New prepares to extract from an aligned corpus, which must not change afterwards.
@@ -77,24 +75,10 @@ func (e *Extractor) Names() *grammar.Names { return e.names }
 // first error. A rule is valid only during the call. Source sides come in a
 // lexicographic order, and the rules of one are grouped by their gap labels.
 func (e *Extractor) Run(ctx context.Context, sink func(*grammar.Rule) error) (Stats, error) {
-	r := &run{Extractor: e, stats: e.countPairs()}
+	r := &run{Extractor: e, stats: Stats{Tally: e.text.Tally()}}
 	err := r.extract(ctx, sink)
 	r.stats.Occurrences = r.totals.Occurrences
 	return r.stats, err
-}
-
-func (e *Extractor) countPairs() (stats Stats) {
-	for n := range e.text.Len() {
-		switch {
-		case usable(e.text, n):
-			stats.Pairs++
-		case e.text.HasEmptySide(n):
-			stats.SkippedEmpty++
-		default:
-			stats.SkippedLong++
-		}
-	}
-	return stats
 }
 
 // PairExtractor extracts from one sentence pair at a time, on one goroutine.

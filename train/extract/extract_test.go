@@ -142,8 +142,8 @@ func TestCanonicalLabelling(t *testing.T) {
 }
 
 func TestSkippedPairsAreCounted(t *testing.T) {
-	text := corpusOf(t, "/ A /", "a //", strings.Repeat("a ", MaxWords+1)+"/ A / 0-0", "a / A /", "b / B / 0-0")
-	if _, stats := extractAll(t, text, Moses()); stats != (Stats{Pairs: 2, SkippedEmpty: 2, SkippedLong: 1, Occurrences: 1, Rules: 1}) {
+	text := corpusOf(t, "/ A /", "a //", strings.Repeat("a ", corpus.MaxWords+1)+"/ A / 0-0", "a / A /", "b / B / 0-0")
+	if _, stats := extractAll(t, text, Moses()); stats != (Stats{Tally: corpus.Tally{Pairs: 2, Empty: 2, TooLong: 1}, Occurrences: 1, Rules: 1}) {
 		t.Errorf("got %+v", stats)
 	}
 	if _, stats := extractAll(t, corpusOf(t), Moses()); stats != (Stats{}) {

@@ -16,11 +16,6 @@ type wordWeights struct{ sourceGivenTarget, targetGivenSource float32 }
 
 func wordPairKey(source, target int32) uint64 { return uint64(source+1)<<32 | uint64(target) }
 
-// usable reports whether pair n takes part in extraction.
-func usable(text *corpus.Parallel, n int) bool {
-	return !text.HasEmptySide(n) && max(len(text.Source.Sentence(n)), len(text.Target.Sentence(n))) <= MaxWords
-}
-
 // sideCounts are the link counts of the words of one language.
 type sideCounts struct {
 	total, unaligned []int64
@@ -58,9 +53,9 @@ func NewLexicon(text *corpus.Parallel) *Lexicon {
 	var joint table[int64]
 	joint.reset(text.Source.Vocabulary.Len())
 	sourceCounts, targetCounts := newSideCounts(text.Source), newSideCounts(text.Target)
-	var sourceLinks, targetLinks [MaxWords]int64
+	var sourceLinks, targetLinks [corpus.MaxWords]int64
 	for n, links := range text.Links {
-		if !usable(text, n) {
+		if !text.IsUsable(n) {
 			continue
 		}
 		source, target := text.Source.Sentence(n), text.Target.Sentence(n)

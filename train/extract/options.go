@@ -12,8 +12,6 @@ const (
 	// MaxSpan and MaxGaps are the most that the options of those names may ask for.
 	MaxSpan = 100
 	MaxGaps = 3
-	// MaxWords is the longest sentence that gives rules.
-	MaxWords = label.MaxWords
 	// DefaultMemory is what a zero Options.Memory stands for.
 	DefaultMemory = 2 << 30
 )

@@ -133,12 +133,7 @@ func (r *run) score(ctx context.Context, sink func(*grammar.Rule) error) error {
 	}
 	batches := sync.Pool{New: func() any { return new(batch) }}
 	var rule grammar.Rule
-	taken := 0
-	return parallel.Ordered(ctx, threads, batchesPerThread,
-		func() (int, bool, error) {
-			taken++
-			return taken - 1, taken <= buckets, nil
-		},
+	return parallel.OrderedFor(ctx, threads, batchesPerThread, buckets,
 		func(worker, bucket int) (*batch, error) {
 			records, _, err := r.bySource.take(buffers[worker], bucket)
 			if err != nil {

@@ -136,7 +136,7 @@ const typicalRuleBytes = 40
 
 // Merge is Run, from the pieces of the first step and of the last.
 func (e *Extractor) Merge(ctx context.Context, enumerated, scored Pieces, sink func(*grammar.Rule) error) (Stats, error) {
-	stats := e.countPairs()
+	stats := Stats{Tally: e.text.Tally()}
 	sum, err := sumTotals(enumerated)
 	if stats.Occurrences = sum.Occurrences; err != nil {
 		return stats, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/internal/parallel"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/extract"
@@ -77,16 +78,15 @@ func NewHeuristicCounter(extractor *extract.Extractor, threads int) *Counter {
 
 // Count counts the pairs with the given indices, and tells progress how many are done.
 func (c *Counter) Count(ctx context.Context, pairs []int, progress func(done int)) (*Counts, error) {
-	counts, next, done := newCounts(), 0, 0
-	err := parallel.Ordered(ctx, c.threads, 64,
-		func() (int, bool, error) { next++; return next - 1, next <= len(pairs), nil },
+	counts, done := newCounts(), 0
+	err := parallel.OrderedFor(ctx, c.threads, 64, len(pairs),
 		func(worker, at int) (pairCounts, error) { return c.workers[worker](pairs[at]) },
 		func(one pairCounts) error {
 			for _, u := range one.usages {
 				counts.add(u)
 			}
 			if counts.Add(one.failure); counts.Skipped > len(counts.Skips) {
-				counts.Skips = append(counts.Skips, Skip{one.pair, one.failure.Error()})
+				counts.Skips = append(counts.Skips, corpus.Skip{Pair: one.pair, Reason: one.failure.Error()})
 			}
 			done++
 			progress(done)
@@ -124,7 +124,7 @@ func (w *derivationCounter) count(pair int) (pairCounts, error) {
 		}
 	}
 	counts := pairCounts{pair: pair, failure: w.parser.Parse(w.source, w.target)}
-	w.uses = zeroed(w.uses, len(w.parser.sentence.Rules))
+	w.uses = flat.Zeroed(w.uses, len(w.parser.sentence.Rules))
 	w.parser.eachBest(w.K, func(steps []chart.Step) {
 		for i := range steps {
 			w.uses[steps[i].Rule]++

@@ -11,6 +11,7 @@ import (
 	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/flat"
+	"github.com/stele-mt/stele/train/corpus"
 )
 
 // keys hash a rule and its two sides, which are the ones that extraction
@@ -51,16 +52,10 @@ func (k keys) labeled(r *grammar.Rule) keys {
 	return k
 }
 
-// Skip is a pair that was past a limit.
-type Skip struct {
-	Pair   int // from 0
-	Reason string
-}
-
 // Summary says what became of the pairs that were counted.
 type Summary struct {
 	Tally
-	Skips []Skip
+	Skips []corpus.Skip
 }
 
 // Counts holds how often rules and their sides were used. It knows them by the

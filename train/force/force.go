@@ -144,8 +144,8 @@ func (p *Parser) Parse(source, target []string) error {
 	for table := range p.views {
 		p.views[table].load(p.sentence.Grammars[table], target)
 	}
-	p.sidePatterns = zeroed(p.sidePatterns, len(p.sentence.Chart.Sides))
-	p.patterns, p.candidates, p.elements = zeroed(p.patterns, 1), zeroed(p.candidates, 1), p.elements[:0]
+	p.sidePatterns = flat.Zeroed(p.sidePatterns, len(p.sentence.Chart.Sides))
+	p.patterns, p.candidates, p.elements = flat.Zeroed(p.patterns, 1), flat.Zeroed(p.candidates, 1), p.elements[:0]
 	p.patternIDs.Clear()
 	if !p.recognize() {
 		return ErrTooAmbiguous
@@ -223,9 +223,8 @@ func (f *Forcer) reading(read func() error) error {
 // Each forces the pairs from 0 up to n, and hands the results to emit in order.
 // Several goroutines call pair at once.
 func (f *Forcer) Each(ctx context.Context, n int, pair func(int) (source, target []string), options Options, emit func(stele.Result) error) error {
-	parsers, next := make([]*Parser, parallel.Threads(options.Threads)), 0
-	return parallel.Ordered(ctx, options.Threads, 16,
-		func() (int, bool, error) { next++; return next - 1, next <= n, nil },
+	parsers := make([]*Parser, parallel.Threads(options.Threads))
+	return parallel.OrderedFor(ctx, options.Threads, 16, n,
 		func(worker, id int) (stele.Result, error) {
 			if parsers[worker] == nil {
 				parsers[worker] = f.NewParser()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/score"
 )
 
@@ -65,7 +66,7 @@ func (p *Parser) rounds() int32 {
 
 // build reports whether it finished within the limits.
 func (p *Parser) build(root item) bool {
-	p.built, p.lists, p.labels = zeroed(p.built, int(p.spans*p.rounds())), append(p.lists[:0], 0), append(p.labels[:0], 0)
+	p.built, p.lists, p.labels = flat.Zeroed(p.built, int(p.spans*p.rounds())), append(p.lists[:0], 0), append(p.labels[:0], 0)
 	if nodes := within(p.lists, p.nodesOf(root, allRounds)); len(nodes) > 0 && !p.exhausted() {
 		p.Forest.Root = nodes[0]
 	}

@@ -1,6 +1,10 @@
 package force
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/stele-mt/stele/internal/flat"
+)
 
 // The second parse reads the source chart as a grammar: each cell is a
 // nonterminal, and each match gives it the patterns of its side as rules. This
@@ -32,7 +36,7 @@ func (p *Parser) yieldsNothing(cell int32) bool { return p.yields[cell].starts.e
 // recognize reports whether it finished within the limit on work.
 func (p *Parser) recognize() bool {
 	c := &p.sentence.Chart
-	p.yields, p.uses, p.spans = zeroed(p.yields, len(c.Cells)), p.uses[:0], 0
+	p.yields, p.uses, p.spans = flat.Zeroed(p.yields, len(c.Cells)), p.uses[:0], 0
 	if size := len(c.Cells) * int(p.width); size > len(p.rows) {
 		p.rows = make([]row, size)
 	}
@@ -139,6 +143,3 @@ func (p *Parser) follow(elements []element, gaps []int32, at positions) position
 	}
 	return at
 }
-
-// zeroed returns n zero values, in the storage of items if they fit.
-func zeroed[T any](items []T, n int) []T { return append(items[:0], make([]T, n)...) }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/train/corpus"
 )
 
 // chunkPairs is how many pairs are summed on one thread. The sums of the chunks
@@ -61,7 +62,7 @@ type Expectation struct {
 	// LogLikelihood is the cross-validated one, before the iteration, of the pairs that have a derivation.
 	LogLikelihood float64
 	// Skips lists the others in order, but for those with an empty side.
-	Skips []Skip
+	Skips []corpus.Skip
 }
 
 // Iterate runs one iteration of EM: it normalises the counts, and returns the
@@ -84,7 +85,7 @@ func (t *Trainer) Iterate(ctx context.Context, counts Counts, progress func(done
 			return nil
 		})
 	e.Skips = append(e.Skips, t.skips...)
-	slices.SortFunc(e.Skips, func(a, b Skip) int { return a.Pair - b.Pair })
+	slices.SortFunc(e.Skips, func(a, b corpus.Skip) int { return a.Pair - b.Pair })
 	return e, err
 }
 
@@ -93,7 +94,7 @@ type chunkSum struct {
 	rules         []int32
 	counts        []float64
 	logLikelihood float64
-	skips         []Skip
+	skips         []corpus.Skip
 }
 
 // expecter runs the E-step on one goroutine.
@@ -113,7 +114,7 @@ func (w *expecter) sum(t *Trainer, p *parameters, pairs []int) (sum chunkSum) {
 	for _, n := range pairs {
 		w.build(t, &t.sentences[n], p)
 		if w.inside = chart.Inside(&w.Forest, chart.Scaled{}, value, w.inside); w.inside[w.Root].IsZero() {
-			sum.skips = append(sum.skips, Skip{n, "the rules of the other parts give the pair no derivation"})
+			sum.skips = append(sum.skips, corpus.Skip{Pair: n, Reason: "the rules of the other parts give the pair no derivation"})
 			continue
 		}
 		logLikelihood := w.inside[w.Root].Log()

@@ -49,20 +49,14 @@ type Options struct {
 	Threads int // 0 is all cores
 }
 
-// Skip is a sentence pair that training does not use.
-type Skip struct {
-	Pair   int // from 0
-	Reason string
-}
-
 // Trainer estimates a grammar from one corpus. It is immutable.
 type Trainer struct {
 	options   Options
 	text      *corpus.Parallel
 	labels    grammar.Vocabulary
 	sentences []sentence
-	used      []int  // the indices of the pairs that have spans
-	skips     []Skip // past a limit, or without links
+	used      []int         // the indices of the pairs that have spans
+	skips     []corpus.Skip // past a limit, or without links
 	items     int
 
 	rules     []rule     // those of two parts or more, in order
@@ -112,8 +106,7 @@ func (t *Trainer) part(k int) []int {
 // inOrder runs work for the numbers below n on the Trainer's threads, each with
 // its own scratch, and hands on the results in order.
 func inOrder[Scratch, Result any](ctx context.Context, t *Trainer, n, window int, work func(*Scratch, int) Result, emit func(Result) error) error {
-	scratch, next := make([]Scratch, t.options.Threads), 0
-	return parallel.Ordered(ctx, t.options.Threads, window,
-		func() (int, bool, error) { next++; return next - 1, next <= n, nil },
+	scratch := make([]Scratch, t.options.Threads)
+	return parallel.OrderedFor(ctx, t.options.Threads, window, n,
 		func(worker, job int) (Result, error) { return work(&scratch[worker], job), nil }, emit)
 }

@@ -230,7 +230,7 @@ func TestLongPairsDoNotUnderflowAndTheRestAreReported(t *testing.T) {
 	text.Links[4][0].Source = 30
 	trainer := newTrainer(t, text, Options{})
 	e := iterate(t, trainer, trainer.Uniform())
-	want := []Skip{{2, "a side has more than 100 words"}, {3, "the pair has no word links"}, {4, "the pair has too many derivations"}}
+	want := []corpus.Skip{{Pair: 2, Reason: "a side has more than 100 words"}, {Pair: 3, Reason: "the pair has no word links"}, {Pair: 4, Reason: "the pair has too many derivations"}}
 	if !slices.Equal(e.Skips, want) {
 		t.Errorf("skipped %v, want %v", e.Skips, want)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/flat"
+	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/extract"
 	"github.com/stele-mt/stele/train/tree"
 )
@@ -37,7 +38,7 @@ func (t *Trainer) survey(ctx context.Context) error {
 			t.sentences[n].labels[i] = t.labels.Add(name)
 		}
 		if s.skip != "" {
-			t.skips = append(t.skips, Skip{n, s.skip})
+			t.skips = append(t.skips, corpus.Skip{Pair: n, Reason: s.skip})
 		} else if s.spans != nil {
 			t.used = append(t.used, n)
 		}

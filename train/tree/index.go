@@ -3,6 +3,8 @@ package tree
 import (
 	"iter"
 	"slices"
+
+	"github.com/stele-mt/stele/internal/flat"
 )
 
 // Index finds the nodes of one tree by their spans. The zero value is ready to
@@ -16,10 +18,7 @@ type Index struct {
 func (x *Index) Load(t Tree, words int) {
 	x.byStart = t
 	x.byEnd = append(x.byEnd[:0], t...)
-	x.firstStart = slices.Grow(x.firstStart[:0], words+2)[:words+2]
-	x.lastEnd = slices.Grow(x.lastEnd[:0], words+2)[:words+2]
-	clear(x.firstStart)
-	clear(x.lastEnd)
+	x.firstStart, x.lastEnd = flat.Zeroed(x.firstStart, words+2), flat.Zeroed(x.lastEnd, words+2)
 	for _, node := range t {
 		x.firstStart[int(node.Start)+1]++
 		x.lastEnd[int(node.End)+1]++
