@@ -68,8 +68,10 @@ func ReadGlossary(path string) (*Glossary, error) {
 	for lines.Next() {
 		var cells []string
 		for cell := range strings.SplitSeq(lines.Text(), "\t") {
-			if strings.TrimSpace(cell) != "" {
-				cells = append(cells, unquoteCell(strings.TrimSpace(cell)))
+			if text, quoted := textio.CutQuotes(cell); quoted && text != "" {
+				cells = append(cells, text)
+			} else if cell = strings.TrimSpace(cell); cell != "" {
+				cells = append(cells, cell)
 			}
 		}
 		if len(cells) == 0 {
@@ -83,16 +85,6 @@ func ReadGlossary(path string) (*Glossary, error) {
 		}
 	}
 	return g, lines.Err()
-}
-
-// unquoteCell undoes what a spreadsheet does to a cell that holds a comma or a quotation mark.
-func unquoteCell(cell string) string {
-	if len(cell) > 2 && cell[0] == '"' && cell[len(cell)-1] == '"' {
-		if inside := cell[1 : len(cell)-1]; !strings.Contains(strings.ReplaceAll(inside, `""`, ""), `"`) {
-			return strings.ReplaceAll(inside, `""`, `"`)
-		}
-	}
-	return cell
 }
 
 func (g *Glossary) add(term Term, counts map[string]int) error {

@@ -21,6 +21,14 @@ const (
 	Cube Search = "cube"
 )
 
+// Validate returns an error unless s is one of the searches.
+func (s Search) Validate() error {
+	if s != Guided && s != Cube {
+		return fmt.Errorf("unknown search %q: want %s or %s", s, Guided, Cube)
+	}
+	return nil
+}
+
 const (
 	// Unlimited, as a pop limit or a table limit, turns that pruning off.
 	Unlimited = -1
@@ -89,10 +97,12 @@ func (m *Model) plan(o Options) (plan, error) {
 	defaults := m.scorer.Config.Search
 	o.Match, o.Search = cmp.Or(o.Match, defaults.Match), cmp.Or(o.Search, Guided)
 	switch {
-	case o.Search != Guided && o.Search != Cube:
-		return plan{}, fmt.Errorf("unknown search %q: want guided or cube", o.Search)
 	case o.NBest < 0 || o.NBest > MaxNBest:
 		return plan{}, fmt.Errorf("the length of an n-best list must be from 1 to %d, not %d", MaxNBest, o.NBest)
+	case o.SumDerivations < 0 || o.SumDerivations > MaxNBest:
+		return plan{}, fmt.Errorf("the number of derivations to sum over must be from 1 to %d, not %d", MaxNBest, o.SumDerivations)
+	case o.SumDerivations > 0 && o.AllDerivations:
+		return plan{}, errors.New("derivations that are summed cannot also be listed apart")
 	case o.PopLimit < Unlimited || o.TableLimit < Unlimited:
 		return plan{}, errors.New("a limit cannot be negative")
 	case o.Match == model.Preference && !m.scorer.HasPreferences():
@@ -113,5 +123,5 @@ func (m *Model) plan(o Options) (plan, error) {
 			Match: o.Match, TableLimit: max(cmp.Or(o.TableLimit, defaults.TableLimit), 0), ExploreLabelings: o.ExploreLabelings,
 		},
 		search: cube.Options{PopLimit: max(cmp.Or(o.PopLimit, popLimit), 0), Textbook: o.Search == Cube, Alternatives: max(o.NBest, o.SumDerivations)},
-	}, cmp.Or(o.Match.Validate(), m.checkInput(&o), m.checkTrees(&o))
+	}, cmp.Or(o.Search.Validate(), o.Match.Validate(), m.checkInput(&o), m.checkTrees(&o))
 }

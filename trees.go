@@ -32,10 +32,6 @@ func (m *Model) NeedsTrees() bool {
 
 func (m *Model) checkTrees(o *Options) error {
 	switch isHRSCFG := m.scorer.Config.System == model.HRSCFG; {
-	case o.SumDerivations < 0 || o.SumDerivations > MaxNBest:
-		return fmt.Errorf("the number of derivations to sum over must be from 1 to %d, not %d", MaxNBest, o.SumDerivations)
-	case o.SumDerivations > 0 && o.AllDerivations:
-		return errors.New("derivations that are summed cannot also be listed apart")
 	case o.SourceTrees != nil && (!isHRSCFG || o.Input.Lattices):
 		return fmt.Errorf("source trees are for a model of the %s system, and not for lattices", model.HRSCFG)
 	case isHRSCFG && (o.Match != model.Strict || o.Input.GrammarFiles):

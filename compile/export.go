@@ -111,11 +111,7 @@ func keeperOf(g *grammar.Grammar, input [][]string, maxSpan int) func(key []trie
 	if input == nil {
 		return func([]trie.Symbol) bool { return true }
 	}
-	var vocabulary grammar.Vocabulary
-	for id := range int32(g.Source.Len()) {
-		vocabulary.Add(g.Source.Name(id))
-	}
-	filter := grammar.NewFilter(input, &vocabulary, maxSpan)
+	filter := grammar.NewFilter(input, grammar.VocabularyOf(g.Source), maxSpan)
 	var source []grammar.Symbol
 	return func(key []trie.Symbol) bool {
 		source = grammar.AppendSource(source[:0], key)

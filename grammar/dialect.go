@@ -220,7 +220,8 @@ func parseIndex(text []byte) (int, bool) {
 	return index, len(text) > 0
 }
 
-func parseLink(token []byte) (Link, error) {
+// ParseLink reads a link such as 3-4.
+func ParseLink(token []byte) (Link, error) {
 	dash := bytes.IndexByte(token, '-')
 	source, sourceOK := parseIndex(token[:max(dash, 0)])
 	target, targetOK := parseIndex(token[dash+1:])

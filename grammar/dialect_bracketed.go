@@ -32,7 +32,7 @@ func (p *Parser) parseBracketed() error {
 	}
 	r := &p.rule
 	for _, token := range p.wordsOf(4) {
-		link, err := parseLink(token)
+		link, err := ParseLink(token)
 		if err != nil {
 			return err
 		}

@@ -123,7 +123,7 @@ func (p *Parser) mosesSides(source, target [][]byte) error {
 func (p *Parser) mosesLinks() error {
 	r := &p.rule
 	for _, token := range p.wordsOf(3) {
-		link, err := parseLink(token)
+		link, err := ParseLink(token)
 		if err != nil {
 			return err
 		}

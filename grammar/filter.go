@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/stele-mt/stele/internal/flat"
 )
 
 // Filter tells which source sides can match somewhere in a given input.
@@ -19,8 +21,6 @@ type Filter struct {
 }
 
 const notInVocabulary Symbol = -1 << 31
-
-func pair(first, second Symbol) uint64 { return uint64(first)<<32 | uint64(uint32(second)) }
 
 // NewFilter indexes sentences for rules whose words have ids in vocabulary and
 // which may cover maxSpan words, or any number if that is 0.
@@ -39,7 +39,7 @@ func NewFilter(sentences [][]string, vocabulary *Vocabulary, maxSpan int) *Filte
 			}
 			f.byWord[id].AddInt(number)
 			if i > 0 && sentence[i-1] != notInVocabulary {
-				key := pair(sentence[i-1], sentence[i])
+				key := flat.Pair(sentence[i-1], sentence[i])
 				if f.byPair[key] == nil {
 					f.byPair[key] = roaring.New()
 				}
@@ -73,7 +73,7 @@ func (f *Filter) search(source []Symbol) bool {
 		case word < 0:
 			continue
 		case i+1 < len(source) && source[i+1] >= 0:
-			holders = f.byPair[pair(word, source[i+1])]
+			holders = f.byPair[flat.Pair(word, source[i+1])]
 		case i > 0 && source[i-1] >= 0:
 			continue
 		case int(word) < len(f.byWord):

@@ -1,6 +1,10 @@
 package grammar
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/stele-mt/stele/binfmt"
+)
 
 // Vocabulary numbers strings from 0 in the order that they are added. The zero
 // value is empty. Any number of goroutines may read one that no longer grows.
@@ -49,3 +53,12 @@ func (v *Vocabulary) All() []string { return v.names }
 
 // Append appends the string with the given id to buffer.
 func (v *Vocabulary) Append(buffer []byte, id int32) []byte { return append(buffer, v.names[id]...) }
+
+// VocabularyOf copies a stored list into memory, with the same ids.
+func VocabularyOf(stored *binfmt.Strings) *Vocabulary {
+	vocabulary := new(Vocabulary)
+	for id := range int32(stored.Len()) {
+		vocabulary.Add(stored.Name(id))
+	}
+	return vocabulary
+}

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -80,9 +81,7 @@ func (s *System) addLM(path string, entry model.LM) {
 
 func (s *System) addWeights(path string) error {
 	weights, err := model.ReadWeights(path)
-	for name, weight := range weights {
-		s.Sources.Weights[name] = weight
-	}
+	maps.Copy(s.Sources.Weights, weights)
 	if errors.Is(err, model.ErrEmptyWeights) && s.Config.Origin.Decoder != model.Cdec {
 		return nil // the file only adds to the weights of the configuration
 	}

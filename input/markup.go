@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/stele-mt/stele/internal/textio"
 )
 
 // MaxMarks is the most tags, and the most given translations, in one line.
@@ -146,7 +148,7 @@ func (r *markupReader) addChoice(attributes map[string]string, span Span) error 
 			t.Label = labels[i]
 		}
 		if i < len(probabilities) {
-			probability, err := parseNumber(strings.Trim(probabilities[i], blanks))
+			probability, err := parseNumber(strings.Trim(probabilities[i], textio.Blanks))
 			if err == nil {
 				t.LogProb, err = logOf(probability)
 			}

@@ -3,6 +3,8 @@ package input
 import (
 	"fmt"
 	"strings"
+
+	"github.com/stele-mt/stele/internal/textio"
 )
 
 // maxArcScores is the most scores that one arc may have.
@@ -27,7 +29,7 @@ func (r *plfReader) expected(what string) {
 }
 
 func (r *plfReader) take(token string) (ok bool) {
-	r.text, ok = strings.CutPrefix(strings.TrimLeft(r.text, blanks), token)
+	r.text, ok = strings.CutPrefix(strings.TrimLeft(r.text, textio.Blanks), token)
 	return ok
 }
 
@@ -45,7 +47,7 @@ func (r *plfReader) list(opening, closing string, item func()) {
 
 func (r *plfReader) lattice() ([][]Arc, error) {
 	var nodes [][]Arc
-	if strings.Trim(r.text, blanks) == "" {
+	if strings.Trim(r.text, textio.Blanks) == "" {
 		return nil, nil
 	}
 	r.list("(", ")", func() {
@@ -55,7 +57,7 @@ func (r *plfReader) lattice() ([][]Arc, error) {
 			r.fail(fmt.Errorf("the lattice has more than the limit of %d nodes", MaxNodes))
 		}
 	})
-	if strings.Trim(r.text, blanks) != "" {
+	if strings.Trim(r.text, textio.Blanks) != "" {
 		r.expected("nothing more")
 	}
 	return nodes, r.err
@@ -115,7 +117,7 @@ func (r *plfReader) appendNamed(features []Feature) []Feature {
 
 func (r *plfReader) word() string {
 	word := r.quoted()
-	if strings.ContainsAny(word, blanks) {
+	if strings.ContainsAny(word, textio.Blanks) {
 		r.fail(fmt.Errorf("the arc %.40q has more than one word", word))
 	}
 	if word == "*EPS*" {
@@ -148,7 +150,7 @@ func (r *plfReader) quoted() string {
 
 func (r *plfReader) number() float64 {
 	var text string
-	text, r.text = cutBefore(strings.TrimLeft(r.text, blanks), blanks+",)}")
+	text, r.text = cutBefore(strings.TrimLeft(r.text, textio.Blanks), textio.Blanks+",)}")
 	value, err := parseNumber(text)
 	r.fail(err)
 	return value

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/stele-mt/stele/internal/textio"
 )
 
 // Segment is a line of the form <seg id="7" grammar="g7.gz"> text </seg>.
@@ -18,8 +20,8 @@ type Segment struct {
 
 // ParseSegment reads a segment. Any other line is all Text.
 func ParseSegment(line string) (Segment, error) {
-	trimmed := strings.Trim(line, blanks)
-	if name, _ := cutBefore(trimmed, blanks+">"); name != "<seg" {
+	trimmed := strings.Trim(line, textio.Blanks)
+	if name, _ := cutBefore(trimmed, textio.Blanks+">"); name != "<seg" {
 		return Segment{Text: line}, nil
 	}
 	t, rest, err := cutTag(trimmed)

@@ -3,9 +3,9 @@ package input
 import (
 	"fmt"
 	"strings"
-)
 
-const blanks = " \t\r\n"
+	"github.com/stele-mt/stele/internal/textio"
+)
 
 // tag is <name a="b">, </name> or <name/>. Neither decoder's markup is XML: a
 // bare & or < is text, and entities are the spelling of words.
@@ -31,9 +31,9 @@ func nextTag(text string) int {
 func cutTag(text string) (t tag, rest string, err error) {
 	rest, t.closes = strings.CutPrefix(text[1:], "/")
 	t.opens, t.attributes = !t.closes, map[string]string{}
-	t.name, rest = cutBefore(rest, blanks+"/>")
+	t.name, rest = cutBefore(rest, textio.Blanks+"/>")
 	for {
-		rest = strings.TrimLeft(rest, blanks)
+		rest = strings.TrimLeft(rest, textio.Blanks)
 		if after, ok := strings.CutPrefix(rest, ">"); ok {
 			return t, after, nil
 		}
@@ -43,9 +43,9 @@ func cutTag(text string) (t tag, rest string, err error) {
 		}
 		var name string
 		var ok bool
-		name, rest = cutBefore(rest, blanks+"=>")
-		if rest, ok = strings.CutPrefix(strings.TrimLeft(rest, blanks), "="); ok {
-			t.attributes[name], rest, ok = cutValue(strings.TrimLeft(rest, blanks))
+		name, rest = cutBefore(rest, textio.Blanks+"=>")
+		if rest, ok = strings.CutPrefix(strings.TrimLeft(rest, textio.Blanks), "="); ok {
+			t.attributes[name], rest, ok = cutValue(strings.TrimLeft(rest, textio.Blanks))
 		}
 		if !ok {
 			return t, "", fmt.Errorf(`the tag %.40q is not of the form <name attribute="value">`, text)
@@ -57,7 +57,7 @@ func cutValue(text string) (value, rest string, ok bool) {
 	if text != "" && (text[0] == '"' || text[0] == '\'') {
 		return strings.Cut(text[1:], text[:1])
 	}
-	value, rest = cutBefore(text, blanks+">")
+	value, rest = cutBefore(text, textio.Blanks+">")
 	return value, rest, value != ""
 }
 

@@ -40,7 +40,7 @@ func (j *Job) completeForcing() error {
 		return nil
 	case !f.Forced:
 		return errors.New("--forced-k, --leave-one-out, --in-domain, --heuristic-counts, --combine and --combine-weight need --forced")
-	case j.System != model.Hiero && j.System != "syntax":
+	case j.System != model.Hiero && j.System != syntaxSystem:
 		return errors.New("--forced needs --system hiero or syntax")
 	case f.ForcedK < 0 || f.ForcedK > stele.MaxNBest:
 		return fmt.Errorf("--forced-k must be from 1 to %d", stele.MaxNBest)

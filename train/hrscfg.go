@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"sync"
@@ -132,36 +131,6 @@ func (p *pipeline) findDevTrees() (err error) {
 	}
 	p.devTrees, err = dev.ReadTrees(cmp.Or(p.DevSourceTrees, p.SourceTrees), p.DevSource)
 	return err
-}
-
-// ReadTrees returns the trees of the set's sentences, from a file with one for
-// each line of the text that they were taken from.
-// source, unless empty, is the file that the trees must match line for line.
-func (d *Set) ReadTrees(path, source string) (*stele.Trees, error) {
-	all, err := textio.ReadLines(path)
-	if err != nil {
-		return nil, err
-	}
-	if source != "" {
-		sentences, err := textio.ReadLines(source)
-		if err != nil {
-			return nil, err
-		}
-		if len(sentences) != len(all) {
-			return nil, fmt.Errorf("%s has %d lines but %s has %d: each sentence needs a tree", source, len(sentences), path, len(all))
-		}
-	}
-	trees, parser := &stele.Trees{Name: "the trees of the dev set"}, tree.Parser{IgnoreCase: true}
-	for i, n := range d.Lines {
-		if n >= len(all) {
-			return nil, fmt.Errorf("%s has only %d lines: each sentence needs a tree", path, len(all))
-		}
-		if _, err := parser.Parse(all[n], textio.Fields(d.Source[i])); err != nil {
-			return nil, &textio.Error{File: path, Line: n + 1, Cause: err}
-		}
-		trees.Lines = append(trees.Lines, all[n])
-	}
-	return trees, nil
 }
 
 func (p *pipeline) newTrainer(ctx context.Context) (*hrscfg.Trainer, error) {

@@ -128,13 +128,10 @@ func (s Search) Options(seed uint64) stele.Options {
 
 // Check reports what a model would find wrong with the search.
 func (s Search) Check() error {
-	if !slices.Contains([]stele.Search{"", stele.Guided, stele.Cube}, s.Algorithm) {
-		return fmt.Errorf("unknown search %q: want %s or %s", s.Algorithm, stele.Guided, stele.Cube)
-	}
 	if s.PopLimit < stele.Unlimited {
 		return errors.New("the pop limit cannot be negative")
 	}
-	return nil
+	return cmp.Or(s.Algorithm, stele.Guided).Validate()
 }
 
 // Tuning says how weights are tuned.

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/train/tree"
 )
 
 // Set is a dev or test set.
@@ -16,21 +18,12 @@ type Set struct {
 }
 
 // ReadSet reads line-aligned files.
-func ReadSet(source string, references []string) (set Set, err error) {
-	if set.Source, err = textio.ReadLines(source); err != nil {
-		return set, err
+func ReadSet(source string, references []string) (Set, error) {
+	files, err := textio.ReadAligned(append([]string{source}, references...)...)
+	if err != nil {
+		return Set{}, err
 	}
-	for _, path := range references {
-		lines, err := textio.ReadLines(path)
-		if err != nil {
-			return set, err
-		}
-		if len(lines) != len(set.Source) {
-			return set, fmt.Errorf("%s has %d lines but %s has %d: each needs one line for each sentence", source, len(set.Source), path, len(lines))
-		}
-		set.References = append(set.References, lines)
-	}
-	return set, nil
+	return Set{Source: files[0], References: files[1:]}, nil
 }
 
 // ReadDev returns the first most sentences that have a source and a reference,
@@ -55,4 +48,30 @@ func ReadDev(source string, references []string, most int, splitSource, splitTar
 		return dev, fmt.Errorf("%s has no sentence with a reference to tune on", source)
 	}
 	return dev, nil
+}
+
+// ReadTrees returns the trees of the set's sentences, from a file with one for
+// each line of the text that they were taken from.
+// source, unless empty, is the file that the trees must match line for line.
+func (d *Set) ReadTrees(path, source string) (*stele.Trees, error) {
+	paths := []string{path}
+	if source != "" {
+		paths = []string{source, path}
+	}
+	files, err := textio.ReadAligned(paths...)
+	if err != nil {
+		return nil, err
+	}
+	all := files[len(files)-1]
+	trees, parser := &stele.Trees{Name: "the trees of the dev set"}, tree.Parser{IgnoreCase: true}
+	for i, n := range d.Lines {
+		if n >= len(all) {
+			return nil, fmt.Errorf("%s has only %d lines: each sentence needs a tree", path, len(all))
+		}
+		if _, err := parser.Parse(all[n], textio.Fields(d.Source[i])); err != nil {
+			return nil, &textio.Error{File: path, Line: n + 1, Cause: err}
+		}
+		trees.Lines = append(trees.Lines, all[n])
+	}
+	return trees, nil
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/stele-mt/stele/train/label"
 )
 
+// syntaxSystem trains a model that the decoder runs as model.Hiero.
+const syntaxSystem = "syntax"
+
 // A step is one part of a pipeline. It reads what earlier steps left in p, does
 // its long work inside do, and leaves its own part of the model in p.
 type step func(p *pipeline, ctx context.Context) error
@@ -26,8 +29,8 @@ type system struct {
 func systems() []system {
 	extractAndTune := []step{(*pipeline).checkForcedPairs, (*pipeline).extractGrammar, (*pipeline).tuneWeights, (*pipeline).retrainByForcing}
 	return []system{
-		{"hiero", completeHiero, extractAndTune},
-		{"syntax", completeSyntax, extractAndTune},
+		{model.Hiero, completeHiero, extractAndTune},
+		{syntaxSystem, completeSyntax, extractAndTune},
 		{model.Phrase, completePhrases, []step{(*pipeline).extractPhrases, (*pipeline).tuneWeights}},
 		{model.Chunk, completePhrases, []step{(*pipeline).extractPhrases, (*pipeline).addChunkScorer, (*pipeline).tuneWeights}},
 		{model.HRSCFG, completeHRSCFG, []step{(*pipeline).learnHRSCFG, (*pipeline).tuneWeights}},

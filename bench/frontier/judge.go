@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/stele-mt/stele/eval"
 	"github.com/stele-mt/stele/internal/textio"
@@ -38,10 +41,7 @@ type row struct {
 
 func readAligned(path string, sentences int) ([]string, error) {
 	lines, err := textio.ReadLines(path)
-	if err == nil && len(lines) != sentences {
-		err = fmt.Errorf("%s has %d lines, but the input has %d", path, len(lines), sentences)
-	}
-	return lines, err
+	return lines, cmp.Or(err, textio.CheckAligned(path, len(lines), "the input", sentences))
 }
 
 func (h *harness) newJudge(t *task) (*judge, error) {
@@ -77,13 +77,6 @@ func (h *harness) newJudge(t *task) (*judge, error) {
 	return j, err
 }
 
-func mean(values []float64) (total float64) {
-	for _, value := range values {
-		total += value / float64(len(values))
-	}
-	return total
-}
-
 func (j *judge) rows(ctx context.Context, runs []*run) ([]row, error) {
 	sentences := len(runs[0].Lists)
 	best, depths := j.best, map[int][]int{}
@@ -112,8 +105,8 @@ func (j *judge) rows(ctx context.Context, runs []*run) ([]row, error) {
 			}
 			row.gap += gap / n
 			row.listLength += float64(len(l.Scores)) / n
-			row.listScore += mean(l.Scores) / n
-			row.sharedScore += mean(l.Scores[:depths[r.NBest][i]]) / n
+			row.listScore += stat.Mean(l.Scores, nil) / n
+			row.sharedScore += stat.Mean(l.Scores[:depths[r.NBest][i]], nil) / n
 			output = append(output, l.Best)
 		}
 		if j.bleu != nil {

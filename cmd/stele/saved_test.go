@@ -141,7 +141,7 @@ func TestAnAmbiguousFileIsRefusedWithItsCause(t *testing.T) {
 		{compileCdec, "weights", ".", ",", `weights:2: the weight "0,5"`},
 		{compileCdec, "rules.cdec", ".", ",", `rules.cdec:1: the feature value "0,1"`},
 		{"train --corpus corpus.tsv --out m", "corpus.tsv", "\t", ";", "corpus.tsv:1: want at least 2 columns with tabs"},
-		{"score --reference target < output", "target", "coffee\n", "coffee\n\n", "standard input has 3 lines, but target has 4"},
+		{"score --reference target < output", "target", "coffee\n", "coffee\n\n", "standard input has 3 lines but target has 4"},
 	} {
 		w := workspaceWithSamples(t, clean)
 		w.write(c.file, strings.ReplaceAll(w.read(c.file), c.old, c.replacement))

@@ -72,8 +72,7 @@ type scoredSystem struct {
 }
 
 func (f *scoreFlags) run(cmd *cobra.Command) error {
-	files := parallelFiles{}
-	references, err := files.read(f.references)
+	references, err := textio.ReadAligned(f.references...)
 	if err != nil {
 		return err
 	}
@@ -81,9 +80,14 @@ func (f *scoreFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	systems, err := f.readSystems(cmd, &files)
+	systems, err := f.readSystems(cmd)
 	if err != nil {
 		return err
+	}
+	for _, system := range systems {
+		if err := textio.CheckAligned(system.name, len(system.runs[0]), f.references[0], len(references[0])); err != nil {
+			return err
+		}
 	}
 	return textio.Buffered(cmd.OutOrStdout(), func(out *bufio.Writer) error {
 		if len(f.baseline)+len(f.systems) > 0 {
@@ -125,7 +129,7 @@ func (f *scoreFlags) scorers(references [][]string) ([]namedScorer, error) {
 }
 
 // readSystems returns the baseline, if there is one, and then the other systems.
-func (f *scoreFlags) readSystems(cmd *cobra.Command, files *parallelFiles) ([]scoredSystem, error) {
+func (f *scoreFlags) readSystems(cmd *cobra.Command) ([]scoredSystem, error) {
 	var groups [][]string
 	if len(f.baseline) > 0 {
 		groups = append(groups, f.baseline)
@@ -135,7 +139,7 @@ func (f *scoreFlags) readSystems(cmd *cobra.Command, files *parallelFiles) ([]sc
 	}
 	var systems []scoredSystem
 	for _, paths := range groups {
-		runs, err := files.read(paths)
+		runs, err := textio.ReadAligned(paths...)
 		if err != nil {
 			return nil, err
 		}
@@ -146,10 +150,7 @@ func (f *scoreFlags) readSystems(cmd *cobra.Command, files *parallelFiles) ([]sc
 	}
 	input := standardInput(cmd)
 	lines, err := input.All()
-	if err != nil {
-		return nil, err
-	}
-	return append(systems, scoredSystem{input.Name(), [][]string{lines}}), files.check(input.Name(), lines)
+	return append(systems, scoredSystem{input.Name(), [][]string{lines}}), err
 }
 
 func (f *scoreFlags) printTable(ctx context.Context, out *bufio.Writer, scorers []namedScorer, systems []scoredSystem) error {
@@ -192,35 +193,4 @@ func (f *scoreFlags) printTable(ctx context.Context, out *bufio.Writer, scorers 
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	_, err := fmt.Fprintln(table, rows)
 	return errors.Join(err, table.Flush())
-}
-
-// parallelFiles reads files that must have as many lines as the first.
-type parallelFiles struct {
-	first string
-	lines int
-}
-
-func (p *parallelFiles) read(paths []string) ([][]string, error) {
-	var files [][]string
-	for _, path := range paths {
-		lines, err := textio.ReadLines(path)
-		if err != nil {
-			return nil, err
-		}
-		if err := p.check(path, lines); err != nil {
-			return nil, err
-		}
-		files = append(files, lines)
-	}
-	return files, nil
-}
-
-func (p *parallelFiles) check(name string, lines []string) error {
-	if p.first == "" {
-		p.first, p.lines = name, len(lines)
-	}
-	if len(lines) != p.lines {
-		return fmt.Errorf("%s has %d lines, but %s has %d", name, len(lines), p.first, p.lines)
-	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -89,10 +88,7 @@ func (f *tuneFlags) run(cmd *cobra.Command, dir string) error {
 	if f.out == "" {
 		err = compile.Reweigh(cmd.Context(), dir, tuned.Weights, options.Threads)
 	} else {
-		err = textio.WriteFile(f.out, func(w *bufio.Writer) error {
-			_, err := w.Write(model.Weights(tuned.Weights).Text())
-			return err
-		})
+		err = textio.WriteBytes(f.out, model.Weights(tuned.Weights).Text())
 	}
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -94,10 +93,7 @@ func create[Spec any](parent string, shards int, job Job[Spec]) (f *folder, err 
 	if err := os.MkdirAll(f.dir, 0o777); err != nil {
 		return nil, err
 	}
-	return f, textio.WriteFile(filepath.Join(f.dir, descriptionFile), func(w *bufio.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
+	return f, textio.WriteBytes(filepath.Join(f.dir, descriptionFile), data)
 }
 
 func openFolder(dir string) (*folder, error) {

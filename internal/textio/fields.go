@@ -1,6 +1,12 @@
 package textio
 
-func isBlank(c byte) bool {
+import "strings"
+
+// Blanks are the characters that end a word.
+const Blanks = " \t\r\n"
+
+// IsBlank reports whether c is one of Blanks.
+func IsBlank(c byte) bool {
 	return c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n')
 }
 
@@ -9,7 +15,7 @@ func isBlank(c byte) bool {
 func AppendFields[T string | []byte](words []T, line T) []T {
 	for i := 0; i < len(line); i++ {
 		start := i
-		for i < len(line) && !isBlank(line[i]) {
+		for i < len(line) && !IsBlank(line[i]) {
 			i++
 		}
 		if i > start {
@@ -21,3 +27,12 @@ func AppendFields[T string | []byte](words []T, line T) []T {
 
 // Fields returns the words of line, as AppendFields finds them.
 func Fields(line string) []string { return AppendFields(nil, line) }
+
+// CutQuotes returns the text of a cell that is quoted as a spreadsheet does it: "a ""b""".
+func CutQuotes(cell string) (text string, ok bool) {
+	if cell = strings.TrimSpace(cell); len(cell) < 2 || cell[0] != '"' || cell[len(cell)-1] != '"' {
+		return "", false
+	}
+	inner := cell[1 : len(cell)-1]
+	return strings.ReplaceAll(inner, `""`, `"`), 2*strings.Count(inner, `""`) == strings.Count(inner, `"`)
+}

@@ -30,6 +30,14 @@ func WriteFile(path string, write func(*bufio.Writer) error) error {
 	})
 }
 
+// WriteBytes is WriteFile for content that is ready.
+func WriteBytes(path string, content []byte) error {
+	return WriteFile(path, func(w *bufio.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
 // Buffered runs write on a buffer over w and flushes it. The buffer remembers
 // its first error, so write need not check each call.
 func Buffered(w io.Writer, write func(*bufio.Writer) error) error {

@@ -2,13 +2,13 @@ package corpus
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
+	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/textio"
 )
 
@@ -42,7 +42,7 @@ func (p *Parallel) ReadLinks(path string) error {
 		return err
 	}
 	// A missing line puts later links out of range, so the count is the better clue.
-	if err := checkInStep(path, len(all), "the corpus", p.Len()); err != nil {
+	if err := textio.CheckAligned(path, len(all), "the corpus", p.Len()); err != nil {
 		return err
 	}
 	for i, links := range all {
@@ -62,13 +62,11 @@ func (p *Parallel) ReadLinks(path string) error {
 func parseLinks(fields [][]byte) ([]Link, error) {
 	links := make([]Link, len(fields))
 	for i, field := range fields {
-		left, right, _ := bytes.Cut(field, []byte("-"))
-		source, sourceErr := strconv.ParseUint(string(left), 10, 16)
-		target, targetErr := strconv.ParseUint(string(right), 10, 16)
-		if sourceErr != nil || targetErr != nil {
+		link, err := grammar.ParseLink(field)
+		if err != nil {
 			return nil, fmt.Errorf("%.40q is not a link: want two positions from 0 to %d, such as 3-4", field, math.MaxUint16)
 		}
-		links[i] = Link{uint16(source), uint16(target)}
+		links[i] = Link(link)
 	}
 	slices.SortFunc(links, Link.Compare)
 	return slices.Compact(links), nil

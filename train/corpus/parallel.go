@@ -1,6 +1,8 @@
 package corpus
 
-import "fmt"
+import (
+	"github.com/stele-mt/stele/internal/textio"
+)
 
 // Parallel is a text and its translation, sentence by sentence. A pair with an
 // empty side keeps its place, so that indices stay in step with line numbers:
@@ -22,7 +24,7 @@ func ReadParallel(sourcePath, targetPath string) (*Parallel, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkInStep(sourcePath, source.Len(), targetPath, target.Len()); err != nil {
+	if err := textio.CheckAligned(sourcePath, source.Len(), targetPath, target.Len()); err != nil {
 		return nil, err
 	}
 	return &Parallel{Source: source, Target: target}, nil
@@ -34,12 +36,4 @@ func (p *Parallel) Len() int { return p.Source.Len() }
 // HasEmptySide reports whether either sentence of pair i has no words.
 func (p *Parallel) HasEmptySide(i int) bool {
 	return len(p.Source.Sentence(i)) == 0 || len(p.Target.Sentence(i)) == 0
-}
-
-func checkInStep(name string, lines int, otherName string, otherLines int) error {
-	if lines == otherLines {
-		return nil
-	}
-	return fmt.Errorf("%s has %d lines but %s has %d: each needs one line for each sentence pair",
-		name, lines, otherName, otherLines)
 }

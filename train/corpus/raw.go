@@ -28,18 +28,11 @@ type Sides struct {
 
 // ReadRaw reads two line-aligned files.
 func ReadRaw(sourcePath, targetPath string) (Raw, error) {
-	source, err := textio.ReadLines(sourcePath)
+	files, err := textio.ReadAligned(sourcePath, targetPath)
 	if err != nil {
 		return Raw{}, err
 	}
-	target, err := textio.ReadLines(targetPath)
-	if err != nil {
-		return Raw{}, err
-	}
-	if err := checkInStep(sourcePath, len(source), targetPath, len(target)); err != nil {
-		return Raw{}, err
-	}
-	return Raw{source, target}, nil
+	return Raw{files[0], files[1]}, nil
 }
 
 // ReadRawFile reads a TMX file or, if it does not start like one, a TSV file.
@@ -88,7 +81,10 @@ func readTSV(lines *textio.Lines, columns []int) (raw Raw, err error) {
 		}
 		raw.add(cells[source-1], cells[target-1])
 	}
-	isBare := func(cell string) bool { _, quoted := cutQuotes(cell); return !quoted && strings.TrimSpace(cell) != "" }
+	isBare := func(cell string) bool {
+		_, quoted := textio.CutQuotes(cell)
+		return !quoted && strings.TrimSpace(cell) != ""
+	}
 	allQuoted := !slices.ContainsFunc(raw.Source, isBare) && !slices.ContainsFunc(raw.Target, isBare)
 	for i := range raw.Source {
 		raw.Source[i], raw.Target[i] = unquote(raw.Source[i], allQuoted), unquote(raw.Target[i], allQuoted)
@@ -100,19 +96,10 @@ func (r *Raw) add(source, target string) {
 	r.Source, r.Target = append(r.Source, source), append(r.Target, target)
 }
 
-// cutQuotes returns the text of a cell that is quoted as a spreadsheet does it: "a ""b""".
-func cutQuotes(cell string) (text string, ok bool) {
-	if cell = strings.TrimSpace(cell); len(cell) < 2 || cell[0] != '"' || cell[len(cell)-1] != '"' {
-		return "", false
-	}
-	inner := cell[1 : len(cell)-1]
-	return strings.ReplaceAll(inner, `""`, `"`), 2*strings.Count(inner, `""`) == strings.Count(inner, `"`)
-}
-
 // unquote takes quotes for a spreadsheet's if every cell has them, or if those
 // inside are doubled. Any others are part of the sentence.
 func unquote(cell string, allQuoted bool) string {
-	if text, ok := cutQuotes(cell); ok && (allQuoted || strings.Contains(text, `"`)) {
+	if text, ok := textio.CutQuotes(cell); ok && (allQuoted || strings.Contains(text, `"`)) {
 		return text
 	}
 	return cell

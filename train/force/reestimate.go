@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/trie"
 )
@@ -62,7 +61,10 @@ func (c Combination) combine(old float32, fresh, weight float64) float32 {
 // relative frequencies made anew from the counts, and returns their names. All
 // other features stay. The grammar may be a filtered one.
 func (c *Counts) Reestimate(ctx context.Context, g *grammar.Grammar, how Combination, weight float64, add func(*grammar.Rule) error) (*grammar.Names, error) {
-	names := &grammar.Names{Source: vocabularyOf(g.Source), Target: vocabularyOf(g.Target), Labels: vocabularyOf(g.Labels), Features: vocabularyOf(g.Features)}
+	names := &grammar.Names{
+		Source: grammar.VocabularyOf(g.Source), Target: grammar.VocabularyOf(g.Target),
+		Labels: grammar.VocabularyOf(g.Labels), Features: grammar.VocabularyOf(g.Features),
+	}
 	features, ok := findFrequencyFeatures(names.Features.ID)
 	if !ok {
 		return nil, errors.New("the grammar has no relative frequencies to re-estimate")
@@ -116,12 +118,4 @@ func (c *Counts) featureAdder(names *grammar.Vocabulary) func(*grammar.Rule) boo
 		}
 		return true
 	}
-}
-
-func vocabularyOf(stored *binfmt.Strings) *grammar.Vocabulary {
-	vocabulary := new(grammar.Vocabulary)
-	for id := range int32(stored.Len()) {
-		vocabulary.Add(stored.Name(id))
-	}
-	return vocabulary
 }

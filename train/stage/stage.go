@@ -150,10 +150,7 @@ func Do[Result any](s *Store, key Key, work func() (Result, error)) (Result, Cos
 		return result, cost, err
 	}
 	s.use(key, data)
-	return result, cost, textio.WriteFile(s.Path(key.record()), func(w *bufio.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
+	return result, cost, textio.WriteBytes(s.Path(key.record()), data)
 }
 
 func filesIn(record []byte) []string {

@@ -1,13 +1,17 @@
 package tree
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/stele-mt/stele/internal/textio"
+)
 
 func (p *Parser) parsePenn(line string) error {
 	for i := 0; i < len(line); {
 		var token string
 		var err error
 		switch c := line[i]; {
-		case isBlank(c):
+		case textio.IsBlank(c):
 			i++
 		case len(p.open) == 0 && i > 0:
 			return errors.New("text follows the bracket that closes the tree; a bracket inside a word is written -LRB- or -RRB-")
@@ -33,14 +37,12 @@ func (p *Parser) parsePenn(line string) error {
 
 // pennToken returns the next label or word, which is empty at a bracket, and where it ends.
 func pennToken(line string, start int) (string, int) {
-	for start < len(line) && isBlank(line[start]) {
+	for start < len(line) && textio.IsBlank(line[start]) {
 		start++
 	}
 	end := start
-	for end < len(line) && line[end] != '(' && line[end] != ')' && !isBlank(line[end]) {
+	for end < len(line) && line[end] != '(' && line[end] != ')' && !textio.IsBlank(line[end]) {
 		end++
 	}
 	return line[start:end], end
 }
-
-func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }

@@ -90,7 +90,7 @@ func (p *Parser) readBlock(lines *textio.Lines, words []string) (start int, err 
 	start = lines.Number()
 	whole, wholeEnd := "", 0 // a multiword token that the corpus leaves unsplit, and the id of its last word
 	for more := true; more; more = lines.Next() {
-		line := strings.Trim(lines.Text(), blanks)
+		line := strings.Trim(lines.Text(), textio.Blanks)
 		if line == "" {
 			break
 		}
@@ -115,7 +115,7 @@ func (p *Parser) readBlock(lines *textio.Lines, words []string) (start int, err 
 		case strings.Contains(fields[idColumn], "."): // an empty node is no word
 		case idErr != nil:
 			err = fmt.Errorf("%.40q is not the number of a word", fields[idColumn])
-		case tag == "_" || tag == "" || strings.ContainsAny(tag, blanks):
+		case tag == "_" || tag == "" || strings.ContainsAny(tag, textio.Blanks):
 			err = fmt.Errorf("the word %.40q needs a UPOS or XPOS tag, with no blank in it", form)
 		case whole != "":
 			err, whole = p.addTagged(whole, tag), ""

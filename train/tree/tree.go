@@ -76,7 +76,7 @@ type Parser struct {
 // holds the bare sentence is a failed parse.
 func (p *Parser) Parse(line string, words []string) (Tree, error) {
 	p.nodes, p.open, p.leaves = p.nodes[:0], p.open[:0], p.leaves[:0]
-	line = strings.Trim(line, blanks)
+	line = strings.Trim(line, textio.Blanks)
 	var err error
 	switch {
 	case strings.Contains(line, "<tree") && strings.Contains(line, "label="):
@@ -96,8 +96,6 @@ func (p *Parser) Parse(line string, words []string) (Tree, error) {
 	}
 	return p.finish()
 }
-
-const blanks = " \t\r\n"
 
 func (p *Parser) isSentence(line string, words []string) bool {
 	first, _, _ := strings.Cut(strings.ReplaceAll(line, "\t", " "), " ")

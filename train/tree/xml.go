@@ -38,7 +38,7 @@ func (p *Parser) parseXML(line string) error {
 			}
 		case xml.StartElement:
 			label := attribute(token, "label")
-			if token.Name.Local != "tree" || label == "" || strings.ContainsAny(label, blanks) {
+			if token.Name.Local != "tree" || label == "" || strings.ContainsAny(label, textio.Blanks) {
 				return fmt.Errorf(`want <tree label="NAME">, with no blank in the name, not <%.40s label=%.40q>`, token.Name.Local, label)
 			}
 			if err := p.openNode(label); err != nil {
