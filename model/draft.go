@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -215,4 +216,20 @@ func (d *Draft) Discard() {
 	if d.created {
 		_ = os.Remove(d.Dir)
 	}
+}
+
+// AddLink adds a file of another folder whose name, from FileName, determines
+// its content. The two share their storage where the file system allows it.
+func (d *Draft) AddLink(dir, name string) error {
+	from, to := filepath.Join(dir, name), filepath.Join(d.Dir, name)
+	temporary := filepath.Join(d.Dir, atomicfile.TempPrefix+rand.Text())
+	if os.Link(from, temporary) != nil {
+		return d.AddNamed(name, copyOf(from))
+	}
+	// Renaming one link to a file over another does nothing, and leaves both.
+	defer func() { _ = os.Remove(temporary) }()
+	if _, err := os.Lstat(to); err != nil {
+		d.added = append(d.added, to)
+	}
+	return os.Rename(temporary, to)
 }

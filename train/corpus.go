@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/stele-mt/stele/internal/parallel"
-	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/corpus"
 )
@@ -152,62 +151,3 @@ func summarize(source, target []string, withheld []bool, dev Set) CorpusSummary 
 
 // countWords takes tokens that single spaces join.
 func countWords(line string) int { return strings.Count(line, " ") + min(len(line), 1) }
-
-// filterInput returns the tokens of all that the model has to translate, or nil if that is anything.
-func (p *pipeline) filterInput() (input []string, err error) {
-	if len(p.Filters) == 0 {
-		return nil, nil
-	}
-	split, err := p.splitter(p.corpus.Text.Source)
-	if err != nil {
-		return nil, err
-	}
-	if input, err = readInput(p.Filters, split); err != nil || p.corpus.DevSource == "" {
-		return input, err
-	}
-	dev, err := p.store.ReadLines(p.corpus.DevSource)
-	return append(input, dev...), err
-}
-
-func readInput(paths []string, split func(string) []string) ([]string, error) {
-	input := []string{}
-	for _, path := range paths {
-		lines, err := textio.ReadLines(path)
-		if err != nil {
-			return nil, err
-		}
-		for _, line := range lines {
-			input = append(input, strings.Join(split(line), " "))
-		}
-	}
-	return input, nil
-}
-
-func (p *pipeline) loadText(file string) (*corpus.Text, error) {
-	lines, err := p.store.ReadLines(file)
-	text := corpus.NewText()
-	var words []string
-	for _, line := range lines {
-		words = textio.AppendFields(words[:0], line)
-		text.Add(words)
-	}
-	return text, err
-}
-
-func (p *pipeline) load(files bitext) (*corpus.Parallel, error) {
-	source, err := p.loadText(files.Source)
-	if err != nil {
-		return nil, err
-	}
-	target, err := p.loadText(files.Target)
-	return &corpus.Parallel{Source: source, Target: target}, err
-}
-
-// loadAligned returns the training corpus with its word links.
-func (p *pipeline) loadAligned() (*corpus.Parallel, error) {
-	text, err := p.load(p.corpus.Training)
-	if err != nil {
-		return nil, err
-	}
-	return text, text.ReadLinks(p.store.Path(p.links))
-}

@@ -139,14 +139,3 @@ func (p *pipeline) tuneWeights(ctx context.Context) error {
 	p.Weights, p.Report.Tuned = model.Weights(tuned.Weights), &tuned
 	return err
 }
-
-func (p *pipeline) loadDev() (dev Set, err error) {
-	dev.References = make([][]string, len(p.corpus.DevTargets))
-	for i, file := range p.corpus.DevTargets {
-		if dev.References[i], err = p.store.ReadLines(file); err != nil {
-			return dev, err
-		}
-	}
-	dev.Source, err = p.store.ReadLines(p.corpus.DevSource)
-	return dev, err
-}

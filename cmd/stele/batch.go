@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/input"
 	"github.com/stele-mt/stele/internal/cluster"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/force"
@@ -139,37 +138,4 @@ func runBatchShard(ctx context.Context, cmd *cobra.Command, s *cluster.Shard, th
 	cmd.SilenceUsage, cmd.SilenceErrors = true, true
 	cmd.SetArgs(append([]string{fmt.Sprint("--threads=", threads)}, spec.Args...))
 	return cmd.ExecuteContext(context.WithValue(ctx, shardKey{}, shard))
-}
-
-// shardInputs is batch.inputs for decode. It finds now what every shard would fail on.
-func (f *decodeFlags) shardInputs(cmd *cobra.Command, m *stele.Model) (files []string, lines [][]byte, err error) {
-	if err := m.CheckOptions(f.options); err != nil {
-		return nil, nil, err
-	}
-	files = []string{f.weights, f.trees, f.input.glossary}
-	in := standardInput(cmd)
-	in.PassInvalid = true
-	// Reading may block, as on a terminal, and an interrupt must not wait for it.
-	done := make(chan error, 1)
-	var all []string
-	go func() {
-		var err error
-		all, err = in.All()
-		done <- err
-	}()
-	select {
-	case err = <-done:
-	case <-cmd.Context().Done():
-		return nil, nil, cmd.Context().Err()
-	}
-	for _, line := range all {
-		if lines = append(lines, []byte(line)); f.options.Input.GrammarFiles {
-			segment, _ := input.ParseSegment(line) // its shard reports a malformed one
-			files = append(files, segment.Grammars...)
-		}
-	}
-	if err == nil {
-		err = f.options.SourceTrees.CheckCount(len(lines))
-	}
-	return files, lines, err
 }

@@ -6,47 +6,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/importer"
+	"github.com/stele-mt/stele/input"
 	"github.com/stele-mt/stele/internal/cluster"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/phrase"
 )
-
-// limit is a flag for which 0 means no limit, and absence the default.
-type limit int
-
-func (l *limit) String() string { return strconv.Itoa(max(int(*l), 0)) }
-
-func (l *limit) Type() string { return "int" }
-
-func (l *limit) Set(text string) error {
-	value, err := strconv.Atoi(text)
-	if err != nil || value < 0 {
-		return errors.New("want a whole number, or 0 for no limit")
-	}
-	*l = limit(cmp.Or(value, stele.Unlimited))
-	return nil
-}
-
-// addSearchFlags adds the flags of every command that decodes.
-func addSearchFlags(cmd *cobra.Command, o *stele.Options) {
-	heading(cmd, "Search")
-	flags := cmd.Flags()
-	flags.StringVar((*string)(&o.Search), "search", string(stele.Guided), "`KIND` of search: guided, or cube for textbook cube pruning")
-	flags.Var((*limit)(&o.PopLimit), "pop-limit",
-		fmt.Sprintf("search effort, which with cube is the pops for each span; 0 prunes nothing, and suits only tiny inputs (default %d, or %d with --search cube)", stele.DefaultPopLimit, stele.DefaultCubePopLimit))
-	flags.Var((*limit)(&o.TableLimit), "table-limit",
-		fmt.Sprintf("rules tried for each source side; 0 is all (default: the model's, usually %d)", model.DefaultTableLimit))
-	flags.StringVar((*string)(&o.Match), "match", "", "`MODE` of label matching: strict, soft or preference (default: the model's)")
-	flags.BoolVar(&o.ExploreLabelings, "explore-labelings", false, "start a cube for each tuple of gap labels of a source side")
-	flags.BoolVar(&o.Shuffle, "shuffle", false, "break ties in a random order, drawn from --seed")
-	flags.Uint64Var(&o.Seed, "seed", 1, "seed of all that is random")
-}
 
 type decodeFlags struct {
 	options stele.Options
@@ -181,4 +150,37 @@ func (f *decodeFlags) appendResult(out []byte, r *stele.Result) ([]byte, error) 
 		out = append(out, r.Text()...)
 	}
 	return append(out, '\n'), nil
+}
+
+// shardInputs is batch.inputs for decode. It finds now what every shard would fail on.
+func (f *decodeFlags) shardInputs(cmd *cobra.Command, m *stele.Model) (files []string, lines [][]byte, err error) {
+	if err := m.CheckOptions(f.options); err != nil {
+		return nil, nil, err
+	}
+	files = []string{f.weights, f.trees, f.input.glossary}
+	in := standardInput(cmd)
+	in.PassInvalid = true
+	// Reading may block, as on a terminal, and an interrupt must not wait for it.
+	done := make(chan error, 1)
+	var all []string
+	go func() {
+		var err error
+		all, err = in.All()
+		done <- err
+	}()
+	select {
+	case err = <-done:
+	case <-cmd.Context().Done():
+		return nil, nil, cmd.Context().Err()
+	}
+	for _, line := range all {
+		if lines = append(lines, []byte(line)); f.options.Input.GrammarFiles {
+			segment, _ := input.ParseSegment(line) // its shard reports a malformed one
+			files = append(files, segment.Grammars...)
+		}
+	}
+	if err == nil {
+		err = f.options.SourceTrees.CheckCount(len(lines))
+	}
+	return files, lines, err
 }

@@ -2,9 +2,11 @@ package main
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train"
 	"github.com/stele-mt/stele/train/force"
 	"github.com/stele-mt/stele/train/hrscfg"
@@ -30,4 +32,16 @@ func addHRSCFGFlags(cmd *cobra.Command, j *train.Job) {
 	flags.IntVar(&j.EMParts, "em-parts", 0, fmt.Sprintf("parts of the corpus in the cross-validating EM of hr-scfg (default %d)", hrscfg.DefaultParts))
 	flags.IntVar(&j.EMIterations, "em-iterations", 0, fmt.Sprintf("its iterations (default %d)", hrscfg.DefaultIterations))
 	flags.Float64Var(&j.MinCount, "min-count", 0, fmt.Sprintf("drop the structural rules whose expected `COUNT` is lower (default %v)", hrscfg.DefaultMinCount))
+}
+
+func addOrderFlags(cmd *cobra.Command, o *train.Order) {
+	heading(cmd, "Phrase and chunk systems")
+	cmd.Flags().Func("distortion-limit", fmt.Sprintf(
+		"longest jump of the phrase system, in `N` words, or of the chunk system, in chunks; -1 is any (default %d, or 0 with --characters)",
+		model.DefaultDistortionLimit), func(text string) error {
+		limit, err := strconv.Atoi(text)
+		o.DistortionLimit = &limit
+		return err
+	})
+	cmd.Flags().BoolVar(&o.NoReorderingModel, "no-reordering-model", false, "leave lexicalised reordering out of the phrase or chunk system")
 }
