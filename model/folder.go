@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -106,12 +107,32 @@ func ReadTOML[T any](path string, value *T) error {
 	}
 	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := malformed.Position()
+		// The library's words for a value of the wrong type are those of the Go struct.
+		if _, goType, ok := strings.Cut(err.Error(), " of type "); ok && len(malformed.Key()) > 0 {
+			err = fmt.Errorf("%s must be %s", strings.Join(malformed.Key(), "."), describeType(goType))
+		}
 		return &textio.Error{File: path, Line: line, Cause: err}
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
+}
+
+func describeType(goType string) string {
+	switch goType = strings.TrimPrefix(goType, "*"); {
+	case strings.HasPrefix(goType, "[]"):
+		return "a list, in square brackets"
+	case goType == "bool":
+		return "true or false"
+	case goType == "string":
+		return "text, in quotes"
+	case strings.HasPrefix(goType, "int"), strings.HasPrefix(goType, "uint"):
+		return "a whole number"
+	case strings.HasPrefix(goType, "float"):
+		return "a number"
+	}
+	return "another kind of value"
 }
 
 func (c *Config) text() ([]byte, error) {

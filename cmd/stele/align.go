@@ -27,7 +27,7 @@ from 0, such as "0-0 1-2 2-1". A pair that is skipped gets an empty line.`,
   stele align --source new.de --target new.en --model de-en.aligner > new.align`,
 		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := cmp.Or(options.Symmetrization.Check(), prepareFile(save)); err != nil {
+			if err := cmp.Or(options.Symmetrization.Check(), prepareFile(save, source, target)); err != nil {
 				return err
 			}
 			text, err := corpus.ReadParallel(source, target)

@@ -107,7 +107,7 @@ func (f *compileFlags) run(cmd *cobra.Command) (err error) {
 		return err
 	}
 	if f.filter != "" {
-		if f.options.Filter, err = readSentences(f.filter); err != nil {
+		if f.options.Filter, err = readSentences(f.filter, textio.Fields); err != nil {
 			return err
 		}
 	}
@@ -117,11 +117,11 @@ func (f *compileFlags) run(cmd *cobra.Command) (err error) {
 	return withModel(cmd, f.out, func(*stele.Model) error { return nil })
 }
 
-func readSentences(path string) ([][]string, error) {
+func readSentences(path string, tokens func(line string) []string) ([][]string, error) {
 	lines, err := textio.ReadLines(path)
 	sentences := make([][]string, len(lines))
 	for i, line := range lines {
-		sentences[i] = textio.Fields(line)
+		sentences[i] = tokens(line)
 	}
 	return sentences, err
 }

@@ -26,13 +26,15 @@ the rule that copies unknown words are not part of it.`,
 		Args:    arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dialect, err := grammar.ParseDialect(format)
-			if err == nil && filter != "" {
-				options.Filter, err = readSentences(filter)
-			}
-			if err := cmp.Or(err, prepareFile(out)); err != nil {
+			if err := cmp.Or(err, prepareFile(out, filter)); err != nil {
 				return err
 			}
 			return withModel(cmd, args[0], func(m *stele.Model) error {
+				if filter != "" {
+					if options.Filter, err = readSentences(filter, m.SourceTokens); err != nil {
+						return err
+					}
+				}
 				grammars := m.Scorer().Grammars
 				if options.Grammar < 0 || options.Grammar > len(grammars) {
 					return fmt.Errorf("--grammar must be from 1 to %d", len(grammars))
@@ -55,7 +57,7 @@ the rule that copies unknown words are not part of it.`,
 	flags.StringVar(&format, "format", "cdec", "`DIALECT` to write: cdec, joshua, moses or moses-phrase")
 	flags.StringVar(&out, "out", "", "`FILE` to write, compressed if it ends in .gz or .zst (default: standard output)")
 	flags.IntVar(&options.Grammar, "grammar", 0, "write only the model's `N`th grammar, from 1")
-	flags.StringVar(&filter, "filter", "", "write only the rules that can apply to the tokenised input in this `FILE`")
+	flags.StringVar(&filter, "filter", "", "write only the rules that can apply to the input in this `FILE`, as decode takes it")
 	flags.Var((*natural)(&options.TableLimit), "table-limit", "write only the best `N` rules of each source side")
 	flags.IntVar(&options.Reordering, "reordering", 0, "write the table of the model's `N`th reordering model, from 1, in place of the rules")
 	return cmd

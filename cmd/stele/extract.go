@@ -61,6 +61,9 @@ The rules go into a model with initial weights, ready for 'stele tune', or with
 }
 
 func (f *extractFlags) run(cmd *cobra.Command) (err error) {
+	if err := checkAnnotations(f.job); err != nil {
+		return err
+	}
 	if f.format == "" {
 		if f.out == "" {
 			return errors.New("give --out for a model, or --format for a text table")
@@ -69,7 +72,7 @@ func (f *extractFlags) run(cmd *cobra.Command) (err error) {
 		return err
 	}
 	dialect, err := grammar.ParseDialect(f.format)
-	if err := cmp.Or(err, prepareFile(f.out)); err != nil {
+	if err := cmp.Or(err, prepareFile(f.out, inputFiles(f.job.Data)...)); err != nil {
 		return err
 	}
 	if f.job.Match == model.Preference {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/dustin/go-humanize"
@@ -52,9 +53,16 @@ func addThreadsFlag(cmd *cobra.Command, threads *int) {
 }
 
 // prepareFile makes the folder of an output file, if one is named, so that a bad name fails before the work.
-func prepareFile(path string) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a folder: name a file to write", path)
+// The file must not be one of the inputs, or standard input.
+func prepareFile(path string, inputs ...string) error {
+	if out, err := os.Stat(path); err == nil {
+		same := func(in os.FileInfo, err error) bool { return err == nil && os.SameFile(in, out) }
+		switch {
+		case out.IsDir():
+			return fmt.Errorf("%s is a folder: name a file to write", path)
+		case out.Mode().IsRegular() && (same(os.Stdin.Stat()) || slices.ContainsFunc(inputs, func(in string) bool { return same(os.Stat(in)) })):
+			return fmt.Errorf("%s is an input too: name another file to write", path)
+		}
 	}
 	return os.MkdirAll(filepath.Dir(path), 0o777)
 }

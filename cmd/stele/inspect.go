@@ -43,7 +43,7 @@ func inspectCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().StringVar(&source, "source", "", "print the rules with this source `PHRASE`, best first; [X] is a gap of any label")
+	cmd.Flags().StringVar(&source, "source", "", "print the rules with this source `PHRASE` of the model's tokens, best first; [X] is a gap of any label")
 	cmd.Flags().BoolVar(&check, "check", false, "verify every checksum and every rule")
 	exclude(cmd, "source", "check")
 	return cmd

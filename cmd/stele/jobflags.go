@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"strings"
@@ -26,6 +27,26 @@ func addAnnotationFlags(cmd *cobra.Command, d *train.Data) {
 	flags.StringVar(&d.TargetTags, "target-tags", "", "`FILE` of the target side as word|TAG text or CoNLL-U, for boundary labels")
 	flags.StringArrayVar(&d.LMs, "lm", nil, "ready-made language model `FILE`, ARPA or binary; repeat for several")
 	flags.StringArrayVar(&d.Filters, "filter", nil, "keep only the rules that can apply to the input in this `FILE`, or to a dev set; repeat for several")
+}
+
+// checkAnnotations refuses trees or tags that would go unused because --labels was forgotten.
+func checkAnnotations(job train.Job) error {
+	if job.Labels != "" || job.TargetTrees+job.TargetTags == "" {
+		return nil
+	}
+	job, err := job.Complete()
+	uses := func(scheme string) bool { return strings.Contains(job.Labels, scheme) }
+	if err == nil && !uses(label.SAMT) && !uses(label.Syntax) && !uses(label.Boundary) {
+		return errors.New("--target-trees and --target-tags need --labels that use them: samt, syntax or boundary")
+	}
+	return err
+}
+
+func inputFiles(d train.Data) (files []string) {
+	for _, path := range d.Paths() {
+		files = append(files, *path)
+	}
+	return files
 }
 
 func addDevFlags(cmd *cobra.Command, d *train.Data) {

@@ -48,7 +48,7 @@ func lmBuildCommand() *cobra.Command {
   stele lm build --order 5 --prune 0,0,1 --text train.en.gz --out en.arpa.gz`,
 		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := cmp.Or(options.Check(), estimate.CheckName(out), prepareFile(out)); err != nil {
+			if err := cmp.Or(options.Check(), estimate.CheckName(out), prepareFile(out, string(input))); err != nil {
 				return err
 			}
 			lines, err := input.open(cmd)

@@ -33,6 +33,9 @@ is redone. The search flags are those that tuning decodes with.`,
 		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			applySearch(&job, search)
+			if err := checkAnnotations(job); err != nil {
+				return err
+			}
 			limitMemory(cmd, job.Memory)
 			var report train.Report
 			err := withProgress(cmd.ErrOrStderr(), func(show func(train.Event)) (err error) {

@@ -58,7 +58,7 @@ func (f *tuneFlags) run(cmd *cobra.Command, dir string) error {
 	if f.tuning.TuneSentences < 0 {
 		return errors.New("--tune-sentences cannot be negative")
 	}
-	if err := prepareFile(f.out); err != nil {
+	if err := prepareFile(f.out, inputFiles(f.data)...); err != nil {
 		return err
 	}
 	options := &f.tuner.Options
