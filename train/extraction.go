@@ -3,6 +3,7 @@ package train
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/extract"
+	"github.com/stele-mt/stele/train/label"
 	"github.com/stele-mt/stele/train/stage"
 )
 
@@ -83,6 +85,12 @@ func ExtractTable(ctx context.Context, job Job, dialect grammar.Dialect, out io.
 	job, err := job.Complete()
 	if err != nil {
 		return extract.Stats{}, nil, err
+	}
+	if dialect == grammar.MosesPhrase && (job.extractOptions().MaxGaps > 0 || job.Labels != label.None) {
+		return extract.Stats{}, nil, errors.New("a phrase table cannot hold rules with gaps or labels: give --max-gaps 0 and --labels none, or use the format moses")
+	}
+	if job.Match == model.Preference {
+		return extract.Stats{}, nil, errors.New("a text table has no room for the labellings of --match preference; write a model")
 	}
 	extractor, err := job.extractorOfFiles(ctx, scratch)
 	if err != nil {

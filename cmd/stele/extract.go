@@ -12,7 +12,6 @@ import (
 
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/textio"
-	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train"
 	"github.com/stele-mt/stele/train/extract"
 )
@@ -50,7 +49,7 @@ The rules go into a model with initial weights, ready for 'stele tune', or with
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.out, "out", "", "`MODEL` folder to write or replace; with --format, the table's file, which is otherwise standard output")
-	flags.StringVar(&f.format, "format", "", "write a text table in this `DIALECT`: cdec, joshua or moses")
+	flags.StringVar(&f.format, "format", "", "write a text table in this `DIALECT`: cdec, joshua, moses or moses-phrase")
 	addAnnotationFlags(cmd, &f.job.Data)
 	addRuleFlags(cmd, &f.job)
 	flags.StringVar((*string)(&f.job.Match), "match", "", "`MODE` of label matching to extract for: soft (default), strict or preference")
@@ -75,9 +74,6 @@ func (f *extractFlags) run(cmd *cobra.Command) (err error) {
 	if err := cmp.Or(err, prepareFile(f.out, inputFiles(f.job.Data)...)); err != nil {
 		return err
 	}
-	if f.job.Match == model.Preference {
-		return errors.New("a text table has no room for the labellings of --match preference; write a model")
-	}
 	write := func(w *bufio.Writer) (err error) {
 		f.stats, f.features, err = train.ExtractTable(cmd.Context(), f.job, dialect, w, filepath.Dir(f.out))
 		return err
@@ -91,7 +87,7 @@ func (f *extractFlags) run(cmd *cobra.Command) (err error) {
 func (f *extractFlags) printSummary(cmd *cobra.Command) {
 	note(cmd, "%s rules from %s pairs", humanize.Comma(f.stats.Rules), humanize.Comma(int64(f.stats.Pairs)))
 	noteSkippedPairs(cmd, f.stats.Tally)
-	if grammar.Dialect(f.format) == grammar.Moses {
+	if dialect := grammar.Dialect(f.format); dialect == grammar.Moses || dialect == grammar.MosesPhrase {
 		note(cmd, "the scores of each rule are: %s", strings.Join(f.features, " "))
 	}
 }
