@@ -11,6 +11,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/binfmt"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/internal/toycorpus"
 	"github.com/stele-mt/stele/model"
@@ -28,7 +29,7 @@ func victimOf(t testing.TB, dir string, input ...string) *victim {
 	v := &victim{dir: dir, input: input}
 	m := open(t, dir)
 	v.want = mustList(t, m, v.input, stele.Options{NBest: 2, PopLimit: 20})
-	must(t, m.Close())
+	check.OK(t, m.Close())
 	if v.paths, _ = filepath.Glob(filepath.Join(dir, "*.stele")); len(v.paths) < 3 {
 		t.Fatalf("want at least a grammar, an LM and a ranking, not %v", v.paths)
 	}
@@ -44,7 +45,7 @@ func newVictim(t testing.TB) *victim {
 // full check, and must never change a translation.
 func (v *victim) try(t testing.TB, path string, content []byte) {
 	t.Helper()
-	must(t, os.WriteFile(path, content, 0o600))
+	check.OK(t, os.WriteFile(path, content, 0o600))
 	m, err := stele.Open(v.dir)
 	if err == nil {
 		var got string
@@ -53,7 +54,7 @@ func (v *victim) try(t testing.TB, path string, content []byte) {
 				t.Errorf("damage to %s changes the translations", path)
 			}
 		}
-		must(t, m.Close())
+		check.OK(t, m.Close())
 	}
 	if !errors.Is(err, binfmt.ErrDamaged) && !errors.Is(err, binfmt.ErrKind) && !errors.Is(err, binfmt.ErrVersion) {
 		t.Errorf("damage to %s gives %v", path, err)
@@ -67,7 +68,7 @@ func TestDamageToEachKindOfTrainedModel(t *testing.T) {
 	path := func(name string) string { return filepath.Join(dir, name) }
 	toycorpus.Write(t, dir, "toy", 20)
 	input, err := textio.ReadLines(path("toy.src"))
-	must(t, err)
+	check.OK(t, err)
 	data := train.Data{Source: path("toy.src"), Target: path("toy.tgt"), Alignment: path("toy.align"), TargetTrees: path("toy.tgt.tree"), Tokenized: true}
 	for kind, job := range map[string]train.Job{
 		"soft":       {Data: data, Rules: train.Rules{Labels: "samt"}},
@@ -80,7 +81,7 @@ func TestDamageToEachKindOfTrainedModel(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			job.NoTuning = true
 			_, err := train.Train(t.Context(), job, path(kind), path("work of "+kind))
-			must(t, err)
+			check.OK(t, err)
 			victimOf(t, path(kind), input[0][:5]).tryEverywhere(t)
 		})
 	}
@@ -89,7 +90,7 @@ func TestDamageToEachKindOfTrainedModel(t *testing.T) {
 func (v *victim) tryEverywhere(t *testing.T) {
 	for _, path := range v.paths {
 		sound, err := os.ReadFile(path)
-		must(t, err)
+		check.OK(t, err)
 		for at := 0; at < len(sound); at += min(max(min(at, len(sound)-at)/2, 1), 4001) { // every block, and densely at both ends
 			flipped := slices.Clone(sound)
 			flipped[at] ^= 1 << (at % 8)
@@ -98,7 +99,7 @@ func (v *victim) tryEverywhere(t *testing.T) {
 			}
 		}
 		v.try(t, path, append(slices.Clone(sound), 0))
-		must(t, os.WriteFile(path, sound, 0o600))
+		check.OK(t, os.WriteFile(path, sound, 0o600))
 	}
 }
 
@@ -110,7 +111,7 @@ func FuzzBinaryFiles(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file, at uint, patch []byte, truncate bool) {
 		path := v.paths[file%uint(len(v.paths))]
 		sound, err := os.ReadFile(path)
-		must(t, err)
+		check.OK(t, err)
 		damaged := slices.Clone(sound)
 		at %= uint(len(sound))
 		if n := copy(damaged[at:], patch); truncate {
@@ -118,7 +119,7 @@ func FuzzBinaryFiles(f *testing.F) {
 		}
 		if !slices.Equal(damaged, sound) {
 			v.try(t, path, damaged)
-			must(t, os.WriteFile(path, sound, 0o600))
+			check.OK(t, os.WriteFile(path, sound, 0o600))
 		}
 	})
 }
@@ -130,7 +131,7 @@ func TestTruncationUnderAnOpenModelIsAnError(t *testing.T) {
 	for file := range 3 {
 		v := newVictim(t)
 		m := open(t, v.dir)
-		must(t, os.Truncate(v.paths[file], 0))
+		check.OK(t, os.Truncate(v.paths[file], 0))
 		if _, err := listing(t, m, v.input, stele.Options{}, 2); !errors.Is(err, binfmt.ErrDamaged) {
 			t.Errorf("%s: got %v", v.paths[file], err)
 		}
@@ -144,7 +145,7 @@ func TestRecompilingDisturbsNeitherOpenModelsNorOpening(t *testing.T) {
 		{rules: []string{"[X] ||| a ||| mixed ||| F=1\n[X] ||| a ||| second"}, weights: model.Weights{"F": -1}},
 	}
 	dir := t.TempDir()
-	must(t, versions[0].compile(t, dir))
+	check.OK(t, versions[0].compile(t, dir))
 	early := open(t, dir)
 	var compiler sync.WaitGroup
 	done := make(chan struct{})
@@ -164,11 +165,11 @@ func TestRecompilingDisturbsNeitherOpenModelsNorOpening(t *testing.T) {
 		default:
 		}
 		m, err := stele.Open(dir)
-		must(t, err)
+		check.OK(t, err)
 		if got := translate(t, m, "a", stele.Options{}); got.Text() == "mixed" || !compiling && got.Text() != "second" {
 			t.Fatalf("got %+v", got)
 		}
-		must(t, m.Close())
+		check.OK(t, m.Close())
 	}
 	if got := translate(t, early, "a", stele.Options{}); got.Text() != "first" {
 		t.Errorf("the model opened first gives %+v", got)

@@ -13,6 +13,7 @@ import (
 	"github.com/stele-mt/stele/cube"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/importer"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/synthetic"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/textio"
@@ -23,7 +24,7 @@ import (
 func readLines(t *testing.T, dir, name string) []string {
 	t.Helper()
 	all, err := textio.ReadLines(filepath.Join(dir, name))
-	must(t, err)
+	check.OK(t, err)
 	return all
 }
 
@@ -31,7 +32,7 @@ func readLines(t *testing.T, dir, name string) []string {
 func bestScores(t *testing.T, dir string) (scores []float64) {
 	for _, line := range readLines(t, dir, "best.tsv") {
 		value, err := strconv.ParseFloat(strings.Fields(line)[0], 64)
-		must(t, err)
+		check.OK(t, err)
 		scores = append(scores, value)
 	}
 	return scores
@@ -40,12 +41,12 @@ func bestScores(t *testing.T, dir string) (scores []float64) {
 func TestCdecForestHasAllItsDerivations(t *testing.T) {
 	data, dir := testdir.Data(t, "cdec-australia"), t.TempDir()
 	table := compile.Table{Path: filepath.Join(data, "australia.scfg.gz"), Table: grammar.Table{Dialect: grammar.Cdec}, MaxSpan: 10}
-	must(t, compile.Model(t.Context(), compile.Sources{Tables: []compile.Table{table}}, model.NewConfig(), dir, compile.Options{}))
+	check.OK(t, compile.Model(t.Context(), compile.Sources{Tables: []compile.Table{table}}, model.NewConfig(), dir, compile.Options{}))
 	source, _, _ := strings.Cut(readLines(t, data, "input.txt")[0], "|||")
 	sentence := score.NewSentence(open(t, dir).Scorer())
 	sentence.Parse(strings.Fields(source), score.Settings{Match: model.Strict})
 	var search cube.Search
-	must(t, search.Run(t.Context(), sentence, cube.Options{Textbook: true, Alternatives: 2}))
+	check.OK(t, search.Run(t.Context(), sentence, cube.Options{Textbook: true, Alternatives: 2}))
 	if got, want := fmt.Sprintf("-lm_paths %.6g", search.Forest.Derivations()), readLines(t, data, "gold.statistics")[2]; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -54,12 +55,12 @@ func TestCdecForestHasAllItsDerivations(t *testing.T) {
 func TestScoresReachJoshuas(t *testing.T) {
 	data, dir := testdir.Data(t, "joshua-bn-en"), t.TempDir()
 	system, err := importer.Read(filepath.Join(data, "joshua.config"), "")
-	must(t, err)
-	must(t, system.Compile(t.Context(), dir, compile.Options{}))
+	check.OK(t, err)
+	check.OK(t, system.Compile(t.Context(), dir, compile.Options{}))
 	m, joshua, input := open(t, dir), bestScores(t, data), readLines(t, data, "input.bn")
 	for _, search := range []stele.Search{stele.Cube, stele.Guided} {
 		results, err := m.TranslateAll(t.Context(), input, stele.Options{Search: search, PopLimit: 1000, TableLimit: stele.Unlimited}, 0)
-		must(t, err)
+		check.OK(t, err)
 		var mean float64
 		for i, result := range results {
 			const printed = 0.002 // Joshua's three decimals of a 32-bit sum
@@ -77,11 +78,11 @@ func TestScoresReachJoshuas(t *testing.T) {
 func TestSearchErrorOnDecodeBench(t *testing.T) {
 	data, dir := testdir.Data(t, "decode-bench"), t.TempDir()
 	files := synthetic.Files{Rules: filepath.Join(data, "rules"), ARPA: filepath.Join(data, "lm.arpa"), Weights: filepath.Join(data, "weights")}
-	must(t, files.Compile(t.Context(), dir, compile.Options{}))
+	check.OK(t, files.Compile(t.Context(), dir, compile.Options{}))
 	m, best := open(t, dir), bestScores(t, data)
 	for _, options := range []stele.Options{{}, {Search: stele.Cube, PopLimit: 1000}} {
 		results, err := m.TranslateAll(t.Context(), readLines(t, data, "input.fr"), options, 0)
-		must(t, err)
+		check.OK(t, err)
 		var gap, above float64
 		for i, result := range results {
 			difference := best[i] - result.Hypotheses[0].Score

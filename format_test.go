@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/textio"
 )
 
@@ -16,22 +17,22 @@ import (
 // Add a folder for a new version, and never regenerate an old one.
 func TestStoredModelsOfEveryFormatOpen(t *testing.T) {
 	lists, err := filepath.Glob("testdata/format-*/*.nbest")
-	must(t, err)
+	check.OK(t, err)
 	if len(lists) == 0 {
 		t.Fatal("there are no stored models")
 	}
 	input := []string{"Wir haben das Fenster nicht geschlossen.", "Wie groß ist die Zeitung?"}
 	for _, list := range lists {
 		m := open(t, strings.TrimSuffix(list, ".nbest"))
-		must(t, m.Check())
+		check.OK(t, m.Check())
 		want, err := textio.ReadLines(list)
-		must(t, err)
+		check.OK(t, err)
 		results, err := m.TranslateAll(t.Context(), input, stele.Options{NBest: 2, Links: true, Search: stele.Cube}, 1)
-		must(t, err)
+		check.OK(t, err)
 		for i, line := range want {
 			h, fields := results[i/2].Hypotheses[i%2], strings.Split(line, " ||| ")
 			score, err := strconv.ParseFloat(fields[3], 64)
-			must(t, err)
+			check.OK(t, err)
 			if h.Text != fields[1] || math.Abs(h.Score-score) > 1e-4 || string(h.AppendExtras(nil)) != " ||| "+fields[4] {
 				t.Errorf("%s:%d: got %+v, want %s", list, i+1, h, line)
 			}

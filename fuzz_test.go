@@ -15,6 +15,7 @@ import (
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/input"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/model"
 )
@@ -27,8 +28,8 @@ const storedInput = "Wir haben das Fenster nicht geschlossen, Ada."
 func storedModels(t testing.TB) (dirs []string) {
 	for _, name := range []string{"hiero", "chunk"} {
 		dir := t.TempDir()
-		must(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata/format-1", name))))
-		must(t, compile.Reweigh(t.Context(), dir, nil, 1))
+		check.OK(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata/format-1", name))))
+		check.OK(t, compile.Reweigh(t.Context(), dir, nil, 1))
 		dirs = append(dirs, dir)
 	}
 	return dirs
@@ -90,7 +91,7 @@ func FuzzCompiledTables(f *testing.F) {
 			return
 		}
 		m := open(t, dir)
-		must(t, m.Check())
+		check.OK(t, m.Check())
 		for _, match := range []model.Match{model.Strict, model.Soft} {
 			answer(t, m, "a b a c a b", stele.Options{Match: match})
 		}
@@ -100,13 +101,13 @@ func FuzzCompiledTables(f *testing.F) {
 // tryContent gives a file of a model other content for the length of one translation.
 func tryContent(t *testing.T, path string, content []byte) {
 	sound, err := os.ReadFile(path)
-	must(t, err)
-	must(t, os.WriteFile(path, content, 0o600))
-	defer func() { must(t, os.WriteFile(path, sound, 0o600)) }()
+	check.OK(t, err)
+	check.OK(t, os.WriteFile(path, content, 0o600))
+	defer func() { check.OK(t, os.WriteFile(path, sound, 0o600)) }()
 	if m, err := stele.Open(filepath.Dir(path)); err == nil {
 		answer(t, m, storedInput, stele.Options{})
 		_ = m.Check() // any error will do
-		must(t, m.Close())
+		check.OK(t, m.Close())
 	}
 }
 
@@ -114,7 +115,7 @@ func FuzzEditedModels(f *testing.F) {
 	dirs := storedModels(f)
 	for i, dir := range dirs {
 		text, err := os.ReadFile(filepath.Join(dir, model.ConfigFile))
-		must(f, err)
+		check.OK(f, err)
 		f.Add(uint(i), string(text))
 		for _, number := range []string{" = 20\n", " = 6\n", " = 100\n"} {
 			f.Add(uint(i), strings.ReplaceAll(string(text), number, " = 9223372036854775807\n"))
@@ -153,7 +154,7 @@ func FuzzBadContentUnderGoodChecksums(f *testing.F) {
 	f.Fuzz(func(t *testing.T, which, at uint, patch []byte) {
 		path := paths[which%uint(len(paths))]
 		sound, err := os.ReadFile(path)
-		must(t, err)
+		check.OK(t, err)
 		tryContent(t, path, patched(sound, at, patch))
 	})
 }

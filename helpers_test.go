@@ -15,23 +15,18 @@ import (
 	"github.com/stele-mt/stele/model"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	check.OK(t, err)
-}
-
 func open(t testing.TB, dir string) *stele.Model {
 	t.Helper()
 	m, err := stele.Open(dir)
-	must(t, err)
-	t.Cleanup(func() { must(t, m.Close()) })
+	check.OK(t, err)
+	t.Cleanup(func() { check.OK(t, m.Close()) })
 	return m
 }
 
 func translate(t testing.TB, m *stele.Model, line string, options stele.Options) stele.Result {
 	t.Helper()
 	result, err := m.Translate(t.Context(), line, options)
-	must(t, err)
+	check.OK(t, err)
 	return result
 }
 
@@ -79,7 +74,7 @@ func (m textModel) compile(t testing.TB, out string) error {
 func (m textModel) open(t testing.TB) *stele.Model {
 	t.Helper()
 	dir := t.TempDir()
-	must(t, m.compile(t, dir))
+	check.OK(t, m.compile(t, dir))
 	return open(t, dir)
 }
 
@@ -88,11 +83,11 @@ func (m textModel) open(t testing.TB) *stele.Model {
 func smallModel(t testing.TB) (dir string, files synthetic.Files, input []string) {
 	t.Helper()
 	files, err := synthetic.Write(t.Context(), t.TempDir(), synthetic.Size{Words: 300, Corpus: 400, Inputs: 6})
-	must(t, err)
+	check.OK(t, err)
 	dir = t.TempDir()
-	must(t, files.Compile(t.Context(), dir, compile.Options{}))
+	check.OK(t, files.Compile(t.Context(), dir, compile.Options{}))
 	input, err = textio.ReadLines(files.Input)
-	must(t, err)
+	check.OK(t, err)
 	return dir, files, append(input, "", "f1 unseen f2")
 }
 
@@ -110,7 +105,7 @@ func listing(t testing.TB, m *stele.Model, lines []string, options stele.Options
 func mustList(t testing.TB, m *stele.Model, lines []string, options stele.Options) string {
 	t.Helper()
 	text, err := listing(t, m, lines, options, 1)
-	must(t, err)
+	check.OK(t, err)
 	return text
 }
 

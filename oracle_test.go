@@ -12,6 +12,7 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/cube"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/oracle"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/score"
@@ -61,7 +62,7 @@ func TestAgreesWithBruteForceAtEveryOrder(t *testing.T) {
 func compareWithOracle(t *testing.T, seed uint64, shape oracle.Shape) {
 	slow, sentences := oracle.Random(seed, shape)
 	fast, match := open(t, slow.Compile(t)), cmp.Or(shape.Match, model.Strict)
-	must(t, fast.Check())
+	check.OK(t, fast.Check())
 	const everything = oracle.MaxDerivations + 1
 	for _, words := range sentences {
 		all, _ := slow.Translate(words, match)
@@ -101,7 +102,7 @@ func checkSearchScores(t *testing.T, scorer *score.Scorer, words []string, match
 	sentence := score.NewSentence(scorer)
 	sentence.Parse(words, score.Settings{Match: match})
 	var search cube.Search
-	must(t, search.Run(t.Context(), sentence, cube.Options{Textbook: true, Alternatives: oracle.MaxDerivations}))
+	check.OK(t, search.Run(t.Context(), sentence, cube.Options{Textbook: true, Alternatives: oracle.MaxDerivations}))
 	if got := search.Forest.Derivations(); got != float64(count) {
 		t.Fatalf("%q: the forest has %v derivations, want %d", words, got, count)
 	}

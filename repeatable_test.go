@@ -11,6 +11,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/oracle"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/textio"
@@ -53,10 +54,10 @@ func TestStoredAndComputedRankingsAgree(t *testing.T) {
 	compare := func(dir string, input []string) {
 		stored := open(t, dir)
 		bare := t.TempDir()
-		must(t, os.CopyFS(bare, os.DirFS(dir)))
+		check.OK(t, os.CopyFS(bare, os.DirFS(dir)))
 		rankings, _ := filepath.Glob(filepath.Join(bare, "ranking-*"))
 		for _, path := range rankings {
-			must(t, os.Remove(path))
+			check.OK(t, os.Remove(path))
 		}
 		computed := open(t, bare)
 		if !stored.Scorer().IsRanked() || computed.Scorer().IsRanked() {
@@ -80,12 +81,12 @@ func lines(sentences [][]string) (joined []string) {
 func TestEditedWeightsLeaveNoStaleRanking(t *testing.T) {
 	dir, files, input := smallModel(t)
 	weights, err := model.ReadWeights(files.Weights)
-	must(t, err)
+	check.OK(t, err)
 	before := mustList(t, open(t, dir), input, stele.Options{})
 	weights["Direct"] = 1
-	must(t, os.WriteFile(filepath.Join(dir, model.WeightsFile), weights.Text(), 0o600))
+	check.OK(t, os.WriteFile(filepath.Join(dir, model.WeightsFile), weights.Text(), 0o600))
 	edited := open(t, dir)
-	must(t, compile.Reweigh(t.Context(), dir, nil, 0))
+	check.OK(t, compile.Reweigh(t.Context(), dir, nil, 0))
 	ranked := open(t, dir)
 	if edited.Scorer().IsRanked() || !ranked.Scorer().IsRanked() || mustList(t, edited, input, stele.Options{}) == before {
 		t.Error("the edit must count at once, and be ranked only when asked")
@@ -96,7 +97,7 @@ func TestEditedWeightsLeaveNoStaleRanking(t *testing.T) {
 func TestOrderOfRulesDoesNotMatter(t *testing.T) {
 	_, files, input := smallModel(t)
 	rules, err := textio.ReadLines(files.Rules)
-	must(t, err)
+	check.OK(t, err)
 	// With one feature weighted and no decimals, most rules tie, even some that read the same.
 	decimals := regexp.MustCompile(`\.\d+`)
 	for i := range rules {
@@ -107,7 +108,7 @@ func TestOrderOfRulesDoesNotMatter(t *testing.T) {
 	for _, options := range []compile.Options{{Threads: 1}, {Threads: 3, Memory: 100_000}} {
 		files.Rules = testdir.Write(t, "rules", strings.Join(rules, "\n"))
 		dir := t.TempDir()
-		must(t, files.Compile(t.Context(), dir, options))
+		check.OK(t, files.Compile(t.Context(), dir, options))
 		models = append(models, open(t, dir))
 		rand.New(rand.NewPCG(1, 2)).Shuffle(len(rules), func(i, j int) { rules[i], rules[j] = rules[j], rules[i] })
 	}
@@ -138,7 +139,7 @@ func TestScaleOfWeightsDoesNotMatter(t *testing.T) {
 			weights[name] *= factor
 		}
 		scaled, err := m.WithWeights(weights)
-		must(t, err)
+		check.OK(t, err)
 		for _, options := range prunedSearches() {
 			for _, line := range input {
 				same := func(a, b stele.Hypothesis) bool { return oracle.Near(a.Score/factor, b.Score) }
@@ -148,14 +149,14 @@ func TestScaleOfWeightsDoesNotMatter(t *testing.T) {
 				}
 			}
 		}
-		must(t, scaled.Close())
+		check.OK(t, scaled.Close())
 	}
 }
 
 func TestFilteredModelTranslatesItsInputAlike(t *testing.T) {
 	dir, files, input := smallModel(t)
 	out := t.TempDir()
-	must(t, files.Compile(t.Context(), out, compile.Options{Filter: [][]string{strings.Fields(input[1]), strings.Fields(input[2])}}))
+	check.OK(t, files.Compile(t.Context(), out, compile.Options{Filter: [][]string{strings.Fields(input[1]), strings.Fields(input[2])}}))
 	whole, filtered := open(t, dir), open(t, out)
 	if kept, all := filtered.Scorer().Grammars[0].Rules, whole.Scorer().Grammars[0].Rules; kept >= all {
 		t.Errorf("the filter keeps %d of %d rules", kept, all)

@@ -9,13 +9,14 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/model"
 )
 
 // generated compiles count rules over the words 0 to 1999. fill changes the rule "0 -> 0 0" into each.
 func generated(t *testing.T, count int, fill func(i int, rule *grammar.Rule)) *stele.Model {
 	draft, err := model.Begin(t.TempDir())
-	must(t, err)
+	check.OK(t, err)
 	defer draft.Discard()
 	file, err := compile.AddSorted(draft, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
 		names := grammar.NewNames()
@@ -32,10 +33,10 @@ func generated(t *testing.T, count int, fill func(i int, rule *grammar.Rule)) *s
 		}
 		return names, nil
 	})
-	must(t, err)
+	check.OK(t, err)
 	config := model.NewConfig()
 	config.Grammars = []model.Grammar{{File: file}}
-	must(t, compile.Commit(t.Context(), draft, config, model.Weights{"F": 1}, 0))
+	check.OK(t, compile.Commit(t.Context(), draft, config, model.Weights{"F": 1}, 0))
 	return open(t, draft.Dir)
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/oracle"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
@@ -23,7 +24,7 @@ func upperCase() textModel {
 // stream returns the best translation of each line, marked if it is a copy.
 func stream(t *testing.T, m *stele.Model, input string) (texts []string) {
 	t.Helper()
-	must(t, m.TranslateStream(t.Context(), strings.NewReader(input), "input", stele.Options{}, 2, func(r stele.Result) error {
+	check.OK(t, m.TranslateStream(t.Context(), strings.NewReader(input), "input", stele.Options{}, 2, func(r stele.Result) error {
 		if r.ID != len(texts) {
 			t.Errorf("line %d has the id %d", len(texts), r.ID)
 		}
@@ -215,7 +216,7 @@ func TestEachLineIsEmittedBeforeTheNextIsRead(t *testing.T) {
 		}
 		_ = out.Close()
 	}()
-	must(t, upperCase().open(t).TranslateStream(t.Context(), in, "pipe", stele.Options{}, 4, func(r stele.Result) error {
+	check.OK(t, upperCase().open(t).TranslateStream(t.Context(), in, "pipe", stele.Options{}, 4, func(r stele.Result) error {
 		answers <- r.Text()
 		return nil
 	}))
@@ -238,13 +239,13 @@ func TestCancelledCallLeavesTheModelUsable(t *testing.T) {
 func TestModelsThatShareFilesCloseInAnyOrder(t *testing.T) {
 	m := upperCase().open(t)
 	other, err := m.WithWeights(model.Weights{"F": -1})
-	must(t, err)
-	must(t, m.Close())
+	check.OK(t, err)
+	check.OK(t, m.Close())
 	if _, err := m.Translate(t.Context(), "a", stele.Options{}); !errors.Is(err, stele.ErrClosed) {
 		t.Errorf("after Close, got %v", err)
 	}
 	if got := translate(t, other, "a", stele.Options{}); got.Text() != "Ä" {
 		t.Errorf("got %+v", got)
 	}
-	must(t, other.Close())
+	check.OK(t, other.Close())
 }

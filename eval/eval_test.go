@@ -7,24 +7,19 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/stele-mt/stele/internal/check"
 )
 
 func newScorer(t testing.TB, metric Metric, options Options, references ...[]string) *Scorer {
 	t.Helper()
 	scorer, err := NewScorer(metric, references, options)
-	return must(scorer, err)
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
+	return check.Must(scorer, err)
 }
 
 func score(t testing.TB, metric Metric, options Options, output []string, references ...[]string) float64 {
 	t.Helper()
-	return must(newScorer(t, metric, options, references...).Score(t.Context(), output))
+	return check.Must(newScorer(t, metric, options, references...).Score(t.Context(), output))
 }
 
 func near(a, b float64) bool { return math.Abs(a-b) < 1e-4 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/textio"
 )
@@ -50,9 +51,7 @@ func TestEqualsSacreBLEU(t *testing.T) {
 	}
 	read := func(set, name string) []string {
 		lines, err := textio.ReadLines(testdir.Data(t, set, name))
-		if err != nil {
-			t.Fatal(err)
-		}
+		check.OK(t, err)
 		return lines
 	}
 	english := read("news-de-en", "test.raw.en")
@@ -80,13 +79,9 @@ func TestEqualsSacreBLEU(t *testing.T) {
 		args := []string{write(references[0]), write(references[1])}[:c.references]
 		args = append(args, "-i", write(output), "-m", string(c.metric), "-b", "-w", "8")
 		printed, err := exec.CommandContext(t.Context(), "sacrebleu", append(args, strings.Fields(c.flags)...)...).Output()
-		if err != nil {
-			t.Fatal(err)
-		}
+		check.OK(t, err)
 		want, err := strconv.ParseFloat(strings.TrimSpace(string(printed)), 64)
-		if err != nil {
-			t.Fatal(err)
-		}
+		check.OK(t, err)
 		if got := score(t, c.metric, c.options, output, references[:c.references]...); math.Abs(got-want) > 1e-7 {
 			t.Errorf("%s %s with %d references = %.8f, sacreBLEU gives %.8f", c.metric, c.flags, c.references, got, want)
 		}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/stele-mt/stele/internal/check"
 )
 
 // lengthRuns returns a scorer whose score is the mean of a run's values, times 100.
@@ -36,7 +38,7 @@ func TestRandomisationApproachesTheExactTest(t *testing.T) {
 		}
 	}
 	scorer, runs := lengthRuns(t, 0, values...)
-	got := must(scorer.Compare(t.Context(), runs[:2], runs[2:], Resampling{Trials: 40_000}))
+	got := check.Must(scorer.Compare(t.Context(), runs[:2], runs[2:], Resampling{Trials: 40_000}))
 	if math.Abs(got.P-exact) > 0.004 || !near(got.Difference, 100*difference(deals-1)/6) {
 		t.Errorf("got %+v, want p = %.4f", got, exact)
 	}
@@ -44,7 +46,7 @@ func TestRandomisationApproachesTheExactTest(t *testing.T) {
 
 func TestASystemDoesNotDifferFromItself(t *testing.T) {
 	scorer, runs := lengthRuns(t, 0, []float64{1, 2, 3}, []float64{3, 1, 1})
-	if got := must(scorer.Compare(t.Context(), runs, runs, Resampling{})); got != (Comparison{P: 1}) {
+	if got := check.Must(scorer.Compare(t.Context(), runs, runs, Resampling{})); got != (Comparison{P: 1}) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -52,7 +54,7 @@ func TestASystemDoesNotDifferFromItself(t *testing.T) {
 func TestBootstrapMatchesTheNormalInterval(t *testing.T) {
 	// The mean over both runs is 1 or 2: its standard error is 0.5/√400.
 	scorer, runs := lengthRuns(t, 0, slices.Repeat([]float64{0, 1}, 200), slices.Repeat([]float64{2, 3}, 200))
-	got := must(scorer.Summarize(t.Context(), runs, Resampling{Samples: 4000}))
+	got := check.Must(scorer.Summarize(t.Context(), runs, Resampling{Samples: 4000}))
 	if !near(got.Mean, 150) || !near(got.Deviation, 100*math.Sqrt2) ||
 		math.Abs(got.Interval.Low-145.1) > 0.4 || math.Abs(got.Interval.High-154.9) > 0.4 {
 		t.Errorf("got %+v", got)
@@ -62,7 +64,7 @@ func TestBootstrapMatchesTheNormalInterval(t *testing.T) {
 func TestOnlyTheSeedChangesAComparison(t *testing.T) {
 	compare := func(threads int, seed uint64) Comparison {
 		scorer, runs := lengthRuns(t, threads, []float64{1, 2, 3, 4, 5}, []float64{2, 1, 5, 4, 7})
-		return must(scorer.Compare(t.Context(), runs[:1], runs[1:], Resampling{Seed: seed}))
+		return check.Must(scorer.Compare(t.Context(), runs[:1], runs[1:], Resampling{Seed: seed}))
 	}
 	if one := compare(1, 1); one != compare(5, 1) || one == compare(1, 2) {
 		t.Errorf("one thread %+v, five %+v, another seed %+v", one, compare(5, 1), compare(1, 2))

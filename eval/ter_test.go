@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/stele-mt/stele/internal/check"
 )
 
 func levenshtein(a, b []int32) int {
@@ -66,7 +68,7 @@ func BenchmarkLongSentence(b *testing.B) {
 				}
 				output := []string{strings.Join(words, " ")}
 				for b.Loop() {
-					must(scorer.Score(b.Context(), output))
+					check.Must(scorer.Score(b.Context(), output))
 				}
 			})
 		}

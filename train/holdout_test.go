@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/train/stage"
 )
 
@@ -52,11 +53,11 @@ func TestHeldOutPairsReachNeitherRulesNorLanguageModel(t *testing.T) {
 	job, path := toyJob(t, 600)
 	job.DevSource, job.DevTargets, job.TargetTrees, job.Labels = "", nil, path("train.tgt.tree"), "samt"
 	job.LMTexts = []string{job.Target}
-	p := &pipeline{Job: must(job.Complete()), Trained: newTrained(job, must(stage.Open(path("work"))))}
+	p := &pipeline{Job: check.Must(job.Complete()), Trained: newTrained(job, check.Must(stage.Open(path("work"))))}
 	for _, run := range []step{(*pipeline).readCorpus, (*pipeline).alignWords, (*pipeline).extractGrammar} {
-		must(0, run(p, t.Context()))
+		check.Must(0, run(p, t.Context()))
 	}
-	dev, text, lmText := must(p.loadDev()), must(p.loadAligned()), must(p.lmText(t.Context()))
+	dev, text, lmText := check.Must(p.loadDev()), check.Must(p.loadAligned()), check.Must(p.lmText(t.Context()))
 	if len(dev.Source) != 60 || text.Len() != 600 || lmText.Len() != 2*p.corpus.Summary.Pairs {
 		t.Fatalf("there are %d dev pairs, %d lines and %d sentences for the LM", len(dev.Source), text.Len(), lmText.Len())
 	}

@@ -12,18 +12,12 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/eval"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/internal/toycorpus"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/tune"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // toyJob returns a quick job on a toy corpus, and what gives the paths of its files.
 func toyJob(t *testing.T, pairs int) (Job, func(string) string) {
@@ -43,29 +37,29 @@ func toyJob(t *testing.T, pairs int) (Job, func(string) string) {
 
 // edit rewrites the lines of a file.
 func edit(path string, change func([]string) []string) {
-	text := strings.Join(change(must(textio.ReadLines(path))), "\n") + "\n"
-	must(0, os.WriteFile(path, []byte(text), 0o666))
+	text := strings.Join(change(check.Must(textio.ReadLines(path))), "\n") + "\n"
+	check.Must(0, os.WriteFile(path, []byte(text), 0o666))
 }
 
 // contents returns the files of a model.
 func contents(dir string) map[string]string {
 	files := map[string]string{}
-	for _, entry := range must(os.ReadDir(dir)) {
+	for _, entry := range check.Must(os.ReadDir(dir)) {
 		if !entry.IsDir() {
-			files[entry.Name()] = string(must(os.ReadFile(filepath.Join(dir, entry.Name()))))
+			files[entry.Name()] = string(check.Must(os.ReadFile(filepath.Join(dir, entry.Name()))))
 		}
 	}
 	return files
 }
 
 func translate(t *testing.T, dir string, lines ...string) []string {
-	m := must(stele.Open(dir))
-	defer func() { must(0, m.Close()) }()
+	m := check.Must(stele.Open(dir))
+	defer func() { check.Must(0, m.Close()) }()
 	if !m.Scorer().IsRanked() || len(m.Scorer().UnusedWeights()) > 0 {
 		t.Errorf("the model is not ranked, or has the stray weights %q", m.Scorer().UnusedWeights())
 	}
 	var output []string
-	for _, result := range must(m.TranslateAll(t.Context(), lines, stele.Options{}, 1)) {
+	for _, result := range check.Must(m.TranslateAll(t.Context(), lines, stele.Options{}, 1)) {
 		output = append(output, result.Text())
 	}
 	return output
@@ -85,7 +79,7 @@ func redone(r Report) string {
 func TestEverySystemLearnsToReorder(t *testing.T) {
 	base, path := toyJob(t, 300)
 	base.TargetTrees = path("train.tgt.tree")
-	scorer := must(eval.NewScorer(eval.BLEU, [][]string{must(textio.ReadLines(path("test.tgt")))}, eval.Options{}))
+	scorer := check.Must(eval.NewScorer(eval.BLEU, [][]string{check.Must(textio.ReadLines(path("test.tgt")))}, eval.Options{}))
 	for name, c := range map[string]struct {
 		change  func(*Job)
 		feature string
@@ -100,8 +94,8 @@ func TestEverySystemLearnsToReorder(t *testing.T) {
 	} {
 		job, out := base, path(name)
 		c.change(&job)
-		report := must(Train(t.Context(), job, out, path("work")))
-		bleu := must(scorer.Score(t.Context(), translate(t, out, must(textio.ReadLines(path("test.src")))...)))
+		report := check.Must(Train(t.Context(), job, out, path("work")))
+		bleu := check.Must(scorer.Score(t.Context(), translate(t, out, check.Must(textio.ReadLines(path("test.src")))...)))
 		if _, ok := report.Tuned.Weights[c.feature]; !ok || bleu < 70 {
 			t.Errorf("%s: BLEU is %.1f, and the weights are %v", name, bleu, report.Tuned.Weights)
 		}
@@ -112,9 +106,9 @@ func TestTheModelDoesNotDependOnResources(t *testing.T) {
 	job, path := toyJob(t, 600)
 	job.Labels, job.DevSource, job.DevTargets, job.Alignment, job.Tokenized = "boundary", "", nil, "", false
 	job.Threads = 1
-	must(Train(t.Context(), job, path("one"), ""))
+	check.Must(Train(t.Context(), job, path("one"), ""))
 	job.Threads, job.Memory = 5, 1_000_000
-	must(Train(t.Context(), job, path("many"), path("work")))
+	check.Must(Train(t.Context(), job, path("many"), path("work")))
 	if !maps.Equal(contents(path("one")), contents(path("many"))) {
 		t.Error("the models differ")
 	}
@@ -122,10 +116,10 @@ func TestTheModelDoesNotDependOnResources(t *testing.T) {
 
 func TestAnInterruptedJobResumesAndKeepsThePreviousModel(t *testing.T) {
 	job, path := toyJob(t, 200)
-	must(Train(t.Context(), job, path("whole"), ""))
+	check.Must(Train(t.Context(), job, path("whole"), ""))
 	earlier := job
 	earlier.LMOrder, earlier.NoTuning = 2, true
-	must(Train(t.Context(), earlier, path("model"), path("elsewhere")))
+	check.Must(Train(t.Context(), earlier, path("model"), path("elsewhere")))
 	previous := contents(path("model"))
 
 	for _, stop := range []func(Event) bool{
@@ -147,7 +141,7 @@ func TestAnInterruptedJobResumesAndKeepsThePreviousModel(t *testing.T) {
 		}
 	}
 	job.Progress = nil
-	report := must(Train(t.Context(), job, path("model"), ""))
+	report := check.Must(Train(t.Context(), job, path("model"), ""))
 	if redone(report) != "tune rank" || !report.Tuned.Rounds[1].Checkpoint {
 		t.Errorf("it redid %s, with the rounds %+v", redone(report), report.Tuned.Rounds)
 	}
@@ -165,7 +159,10 @@ func TestOnlyChangedStagesAreRedone(t *testing.T) {
 	}{
 		{func() {}, "corpus align lm extract tune rank"},
 		{func() {}, "rank"},
-		{func() { must(0, os.Rename(job.Source, path("moved"))); job.Source, job.Threads = path("moved"), 3 }, "rank"},
+		{func() {
+			check.Must(0, os.Rename(job.Source, path("moved")))
+			job.Source, job.Threads = path("moved"), 3
+		}, "rank"},
 		{func() { job.Seed = 7 }, "tune rank"},
 		{func() { job.LMOrder = 3 }, "lm tune rank"},
 		{func() { job.LMTexts = []string{path("test.tgt")} }, "lm tune rank"},
@@ -176,10 +173,10 @@ func TestOnlyChangedStagesAreRedone(t *testing.T) {
 		{func() { edit(path("test.src"), func(l []string) []string { return l[:3] }) }, "extract tune rank"},
 	} {
 		c.change()
-		if got := redone(must(Train(t.Context(), job, out, ""))); got != c.want {
+		if got := redone(check.Must(Train(t.Context(), job, out, ""))); got != c.want {
 			t.Errorf("it redid %q, want %q", got, c.want)
 		}
-		now := len(must(os.ReadDir(filepath.Join(out, model.WorkDir))))
+		now := len(check.Must(os.ReadDir(filepath.Join(out, model.WorkDir))))
 		if files != 0 && now != files {
 			t.Errorf("the work folder went from %d files to %d", files, now)
 		}
@@ -189,21 +186,21 @@ func TestOnlyChangedStagesAreRedone(t *testing.T) {
 
 func TestTheModelSharesItsFilesWithTheStore(t *testing.T) {
 	job, path := toyJob(t, 50)
-	must(Train(t.Context(), job, path("model"), path("work")))
-	grammar := must(filepath.Glob(path("model/grammar-*")))[0]
-	if !os.SameFile(must(os.Stat(grammar)), must(os.Stat(path("work/"+filepath.Base(grammar))))) {
+	check.Must(Train(t.Context(), job, path("model"), path("work")))
+	grammar := check.Must(filepath.Glob(path("model/grammar-*")))[0]
+	if !os.SameFile(check.Must(os.Stat(grammar)), check.Must(os.Stat(path("work/"+filepath.Base(grammar))))) {
 		t.Error("the grammar is a copy")
 	}
-	must(0, os.RemoveAll(path("work")))
+	check.Must(0, os.RemoveAll(path("work")))
 	translate(t, path("model"), "a1")
 }
 
 func TestAFilterChangesNoTranslationOfItsInput(t *testing.T) {
 	job, path := toyJob(t, 200)
-	whole := must(Train(t.Context(), job, path("whole"), path("work")))
+	whole := check.Must(Train(t.Context(), job, path("whole"), path("work")))
 	job.Filters = []string{path("test.src")}
-	filtered := must(Train(t.Context(), job, path("filtered"), path("work")))
-	input := must(textio.ReadLines(path("test.src")))
+	filtered := check.Must(Train(t.Context(), job, path("filtered"), path("work")))
+	input := check.Must(textio.ReadLines(path("test.src")))
 	if filtered.Rules >= whole.Rules || !slices.Equal(translate(t, path("whole"), input...), translate(t, path("filtered"), input...)) {
 		t.Errorf("%d rules of %d are kept, or the translations differ", filtered.Rules, whole.Rules)
 	}
@@ -219,11 +216,11 @@ func TestAwkwardPairs(t *testing.T) {
 	prepend(job.Source, "", "alone", "odd", strings.Repeat("w ", 1001), odd)
 	prepend(job.Target, "alone", " \t", odd, "W", even)
 	prepend(job.Alignment, "", "", "0-0 0-1 0-2 0-3 0-4 0-5 0-6", "0-0", "0-0 1-1 2-2 3-3 4-4 5-5 6-6")
-	report := must(Train(t.Context(), job, path("model"), ""))
+	report := check.Must(Train(t.Context(), job, path("model"), ""))
 	if c := report.Corpus; c.Pairs != 22 || c.Empty != 2 || c.TooLong != 1 || report.Tuned != nil {
 		t.Errorf("the corpus is %+v, and tuning gave %v", c, report.Tuned)
 	}
-	last := func(file string) string { return must(textio.ReadLines(file))[24] }
+	last := func(file string) string { return check.Must(textio.ReadLines(file))[24] }
 	if got, want := translate(t, path("model"), "odd", odd, last(job.Source)), []string{odd, even, last(job.Target)}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -231,12 +228,12 @@ func TestAwkwardPairs(t *testing.T) {
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	job, path := toyJob(t, 50)
-	must(Train(t.Context(), job, path("clean"), ""))
+	check.Must(Train(t.Context(), job, path("clean"), ""))
 	for _, file := range job.Paths() {
-		text := "\ufeff" + strings.Join(must(textio.ReadLines(*file)), " \t\r\n ")
-		must(0, os.WriteFile(*file, []byte(strings.ReplaceAll(text, " ", "  ")), 0o666))
+		text := "\ufeff" + strings.Join(check.Must(textio.ReadLines(*file)), " \t\r\n ")
+		check.Must(0, os.WriteFile(*file, []byte(strings.ReplaceAll(text, " ", "  ")), 0o666))
 	}
-	must(Train(t.Context(), job, path("with spaces"), ""))
+	check.Must(Train(t.Context(), job, path("with spaces"), ""))
 	if !maps.Equal(contents(path("clean")), contents(path("with spaces"))) {
 		t.Error("the models differ")
 	}
@@ -244,8 +241,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestBadJobsAreRefusedAndLeaveNothing(t *testing.T) {
 	base, path := toyJob(t, 20)
-	must(0, os.WriteFile(path("latin1"), []byte("a\nb\xe4r\n"), 0o666))
-	must(0, os.WriteFile(path("blank"), []byte(strings.Repeat("\n", 20)), 0o666))
+	check.Must(0, os.WriteFile(path("latin1"), []byte("a\nb\xe4r\n"), 0o666))
+	check.Must(0, os.WriteFile(path("blank"), []byte(strings.Repeat("\n", 20)), 0o666))
 	for want, change := range map[string]func(*Job){
 		"has 20 lines but":        func(j *Job) { j.Target = path("dev.tgt") },
 		"has 30 lines but":        func(j *Job) { j.DevTargets = append(j.DevTargets, path("train.tgt")) },

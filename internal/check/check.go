@@ -1,4 +1,4 @@
-// Package check holds the two assertions about errors that most tests need.
+// Package check holds the assertions about errors that most tests need.
 package check
 
 import (
@@ -23,4 +23,12 @@ func Fails(t testing.TB, err error, parts ...string) {
 			return
 		}
 	}
+}
+
+// Must returns value, and panics if err is not nil. Unlike OK, it fits inside an expression.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }

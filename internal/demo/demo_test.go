@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/train"
 )
 
@@ -15,9 +16,7 @@ func TestTheModelTranslatesUnseenSentences(t *testing.T) {
 		t.Fatal(err)
 	}
 	m, err := stele.Open(out)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	defer func() { _ = m.Close() }()
 	var wrong []string
 	for _, pair := range Unseen() {
@@ -25,9 +24,7 @@ func TestTheModelTranslatesUnseenSentences(t *testing.T) {
 			t.Errorf("the corpus has %q", pair)
 		}
 		result, err := m.Translate(t.Context(), pair.German, stele.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		check.OK(t, err)
 		if result.Text() != pair.English {
 			wrong = append(wrong, result.Text())
 		}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/stele-mt/stele/internal/check"
 )
 
 func randomRecords(n, maxLength, alphabet int) [][]byte {
@@ -32,9 +34,7 @@ func TestAgreesWithSortingInMemory(t *testing.T) {
 			dir := t.TempDir()
 			sorter := New(dir, memory)
 			for _, record := range records {
-				if err := sorter.Add(record); err != nil {
-					t.Fatal(err)
-				}
+				check.OK(t, sorter.Add(record))
 			}
 			for range 2 {
 				var got [][]byte

@@ -27,9 +27,6 @@ func (t *Table) Clear() {
 	}
 }
 
-// Len returns the number of keys.
-func (t *Table) Len() int { return len(t.slots)/2 - t.room }
-
 func (t *Table) find(key uint64) *slot {
 	for at := key * 0x9e3779b97f4a7c15 >> (t.shift & 63); ; at = (at + 1) & uint64(len(t.slots)-1) {
 		if s := &t.slots[at]; s.epoch != t.epoch || s.key == key {

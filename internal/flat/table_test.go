@@ -19,8 +19,10 @@ func TestTableAgreesWithAMap(t *testing.T) {
 			*table.At(key)++
 			want[key]++
 		}
-		if table.Len() != len(want) {
-			t.Fatalf("round %d: %d keys, want %d", round, table.Len(), len(want))
+		for key, value := range want {
+			if got := table.Get(key); got != value {
+				t.Fatalf("round %d: key %d ends with %d, want %d", round, key, got, value)
+			}
 		}
 		if round == 20 {
 			table.epoch = math.MaxUint32 // so that Clear wraps around

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/textio"
 )
@@ -24,12 +25,12 @@ func benchInputs(b *testing.B) (dir string, sentences []string) {
 		b.Skip("STELE_MODEL is not set")
 	}
 	lines, err := textio.OpenLines(testdir.Data(b, "decode-bench", "input.fr"))
-	must(b, err)
+	check.OK(b, err)
 	defer lines.Close()
 	for lines.Next() {
 		sentences = append(sentences, lines.Text())
 	}
-	must(b, lines.Err())
+	check.OK(b, lines.Err())
 	return dir, sentences
 }
 
@@ -39,7 +40,7 @@ type cost struct{ wall, cpu time.Duration }
 func (c *cost) add(b *testing.B, work func()) {
 	cpu := func() time.Duration {
 		var usage syscall.Rusage
-		must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+		check.OK(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 	}
 	began, spent := time.Now(), cpu()
@@ -62,17 +63,17 @@ func BenchmarkThroughput(b *testing.B) {
 			var batch, served cost
 			for b.Loop() {
 				m, err := stele.Open(dir)
-				must(b, err)
+				check.OK(b, err)
 				batch.add(b, func() {
-					must(b, m.TranslateStream(b.Context(), strings.NewReader(strings.Join(sentences, "\n")), "input", stele.Options{}, 0, func(r stele.Result) error {
+					check.OK(b, m.TranslateStream(b.Context(), strings.NewReader(strings.Join(sentences, "\n")), "input", stele.Options{}, 0, func(r stele.Result) error {
 						_, err := io.WriteString(io.Discard, r.Text())
 						return err
 					}))
 				})
-				must(b, m.Close())
+				check.OK(b, m.Close())
 
 				m, err = stele.Open(dir)
-				must(b, err)
+				check.OK(b, err)
 				s.install(m)
 				s.models.retiring.Wait()
 				served.add(b, func() { s.load(b, 4*runtime.GOMAXPROCS(0), len(bodies), func(i int) string { return bodies[i] }) })

@@ -7,12 +7,14 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"github.com/stele-mt/stele/internal/check"
 )
 
 func FuzzRequests(f *testing.F) {
 	s, err := New(toyConfig(f))
-	must(f, err)
-	f.Cleanup(func() { must(f, s.Close()) })
+	check.OK(f, err)
+	f.Cleanup(func() { check.OK(f, s.Close()) })
 	handler := s.handler()
 	f.Add(`{"text": ["le chat noir dort", ""], "nbest": 2, "links": true, "tree": true, "pop_limit": 5, "glossary": [{"source": "chat", "target": "puss"}]}`)
 	f.Add(`<?xml version="1.0" encoding="latin1"?><methodCall><methodName>translate</methodName><params><param><value><struct>

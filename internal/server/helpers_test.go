@@ -15,16 +15,10 @@ import (
 
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/model"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // In "le chat noir dort" the best derivation has two matches, and ADV in a gap for ADJ.
 const toyRules = `[NP] ||| le [N,1] [ADJ,2] ||| the [2] [1] ||| Cost=0.1 ||| 0-0
@@ -50,7 +44,7 @@ func compileModel(t testing.TB, dir, rules, lm string, match model.Match) string
 	t.Helper()
 	config := model.NewConfig()
 	config.Search.Match = match
-	must(t, compile.Model(t.Context(), compile.Sources{
+	check.OK(t, compile.Model(t.Context(), compile.Sources{
 		Tables:  []compile.Table{{Path: testdir.Write(t, "rules", rules), Table: grammar.Table{Dialect: grammar.Cdec}}},
 		LMs:     []string{testdir.Write(t, "lm.arpa", lm)},
 		Weights: toyWeights(),
@@ -79,9 +73,9 @@ type running struct {
 func start(t testing.TB, config Config) *running {
 	t.Helper()
 	s, err := New(config)
-	must(t, err)
+	check.OK(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	check.OK(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
 	go func() { served <- s.Serve(ctx, listener) }()
@@ -90,7 +84,7 @@ func start(t testing.TB, config Config) *running {
 		client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}},
 	}
 	r.stop = sync.OnceValue(func() error { r.client.CloseIdleConnections(); cancel(); return <-served })
-	t.Cleanup(func() { must(t, r.stop()); must(t, s.Close()) })
+	t.Cleanup(func() { check.OK(t, r.stop()); check.OK(t, s.Close()) })
 	return r
 }
 
@@ -145,7 +139,7 @@ func (r response) want(t testing.TB, status int, part string) {
 func asJSON[T any](t testing.TB, value T) string {
 	t.Helper()
 	text, err := json.Marshal(value)
-	must(t, err)
+	check.OK(t, err)
 	return string(text)
 }
 

@@ -7,16 +7,17 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/check"
 )
 
 func TestRepliesAreTheLibrarys(t *testing.T) {
 	config := toyConfig(t)
 	m, err := stele.Open(config.Dir)
-	must(t, err)
-	defer func() { must(t, m.Close()) }()
+	check.OK(t, err)
+	defer func() { check.OK(t, m.Close()) }()
 	lines := []string{"le chat noir dort", "", "chat ||| <s> [X,1] \"zèbre\"", strings.Repeat("chat noir . ", 100), `<seg grammar="rules">chat</seg>`}
 	results, err := m.TranslateAll(t.Context(), lines, stele.Options{NBest: 3, Links: true, Tree: true, PopLimit: 50}, 1)
-	must(t, err)
+	check.OK(t, err)
 	want := reply{Generation: 1}
 	for i := range results {
 		want.Translations = append(want.Translations, results[i].Report())

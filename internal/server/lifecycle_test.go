@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/model"
 )
 
@@ -84,7 +85,7 @@ func TestStopAnswersRequestsUnderWay(t *testing.T) {
 		time.Sleep(time.Millisecond)
 	}
 	release()
-	must(t, s.stop())
+	check.OK(t, s.stop())
 	(<-answer).want(t, http.StatusOK, "cat")
 }
 
@@ -131,7 +132,7 @@ func TestWaitingRequestKeepsItsModel(t *testing.T) {
 	s.Reload()
 	s.send(t.Context(), translateRoute, chat).want(t, http.StatusOK, "cat2")
 	answer, err := s.translate(t.Context(), held, &request{Text: []string{"chat"}})
-	if must(t, err); answer.Translations[0].Text != "cat1" {
+	if check.OK(t, err); answer.Translations[0].Text != "cat1" {
 		t.Errorf("got %+v", answer)
 	}
 }
@@ -144,12 +145,12 @@ func TestFailedReloadKeepsTheModel(t *testing.T) {
 
 	replaceModel(t, s.config.Dir, 2)
 	grammars, err := filepath.Glob(filepath.Join(s.config.Dir, "grammar-*"))
-	must(t, err)
+	check.OK(t, err)
 	content, err := os.ReadFile(grammars[0])
-	must(t, err)
-	must(t, os.WriteFile(grammars[0], []byte(strings.Replace(string(content), "cat2", "cat3", 1)), 0o600))
+	check.OK(t, err)
+	check.OK(t, os.WriteFile(grammars[0], []byte(strings.Replace(string(content), "cat2", "cat3", 1)), 0o600))
 	s.send(t.Context(), "POST /v1/reload", "").want(t, http.StatusInternalServerError, "the previous model stays")
-	must(t, os.Remove(filepath.Join(s.config.Dir, model.ConfigFile)))
+	check.OK(t, os.Remove(filepath.Join(s.config.Dir, model.ConfigFile)))
 	s.Reload()
 
 	s.send(t.Context(), translateRoute, chat).want(t, http.StatusOK, "cat1")

@@ -8,12 +8,13 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/parallel"
 )
 
 // load sends n requests from a fixed number of clients, each waiting for its answer.
 func (r *running) load(t testing.TB, clients, n int, body func(i int) string) {
-	must(t, parallel.For(t.Context(), clients, n, func(_, i int) error {
+	check.OK(t, parallel.For(t.Context(), clients, n, func(_, i int) error {
 		if answer := r.send(t.Context(), translateRoute, body(i)); answer.status != http.StatusOK {
 			return fmt.Errorf("got %d %s", answer.status, answer.body)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/model"
 )
@@ -15,7 +16,7 @@ import (
 func phraseConfig(t *testing.T) Config {
 	dir, config := t.TempDir(), model.NewPhraseConfig()
 	table := testdir.Write(t, "table", "chat ||| cat ||| 0.5 ||| 0-0\nnoir ||| jet black ||| 0.5 ||| 0-1\n")
-	must(t, compile.Model(t.Context(), compile.Sources{
+	check.OK(t, compile.Model(t.Context(), compile.Sources{
 		Tables:  []compile.Table{{Path: table, Table: grammar.Table{Dialect: grammar.MosesPhrase}}},
 		LMs:     []string{testdir.Write(t, "lm.arpa", toyLM)},
 		Weights: model.Weights{"LanguageModel": 1, config.Phrases.DistortionFeature: -0.1},

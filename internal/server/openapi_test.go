@@ -12,13 +12,14 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/score"
 )
 
 func servedDescription(t *testing.T, s *running) *openapi3.T {
 	document, err := openapi3.NewLoader().LoadFromData([]byte(s.send(t.Context(), "GET /openapi.json", "").body))
-	must(t, err)
-	must(t, document.Validate(t.Context()))
+	check.OK(t, err)
+	check.OK(t, document.Validate(t.Context()))
 	return document
 }
 
@@ -66,8 +67,8 @@ func TestRepliesFitTheOpenAPIDescription(t *testing.T) {
 		}
 		if contentType == "application/json" {
 			var value any
-			must(t, json.Unmarshal([]byte(body), &value))
-			must(t, media.Schema.Value.VisitJSON(value))
+			check.OK(t, json.Unmarshal([]byte(body), &value))
+			check.OK(t, media.Schema.Value.VisitJSON(value))
 		}
 	}
 	check := func(route, body string, headers ...string) {

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/stele-mt/stele/internal/check"
 )
 
 type tab struct {
@@ -39,7 +41,7 @@ func openBrowser(t *testing.T) context.Context {
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	must(b.t, chromedp.Do(b.ctx, steps...))
+	check.OK(b.t, chromedp.Do(b.ctx, steps...))
 }
 
 func (b tab) translate(sentence string) {
@@ -51,7 +53,7 @@ func (b tab) translate(sentence string) {
 func (b tab) wantValue(expression, want string) {
 	b.t.Helper()
 	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
-	if must(b.t, err); got != want {
+	if check.OK(b.t, err); got != want {
 		b.t.Errorf("%s\n got %s\nwant %s", expression, got, want)
 	}
 }
@@ -65,7 +67,7 @@ func (b tab) want(selector, texts string) {
 func TestPage(t *testing.T) {
 	chart, phrases := start(t, toyConfig(t)), start(t, phraseConfig(t))
 	browser := openBrowser(t)
-	must(t, chromedp.Do(browser, chromedp.EmulateViewport(1200, 1400)))
+	check.OK(t, chromedp.Do(browser, chromedp.EmulateViewport(1200, 1400)))
 	visit := func(t *testing.T, s *running) tab {
 		b := tab{t, browser}
 		b.do(chromedp.Navigate(s.url), chromedp.WaitReady("#heatmap p"))

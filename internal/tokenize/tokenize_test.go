@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/textio"
 )
@@ -130,9 +131,7 @@ func FuzzEncode(f *testing.F) {
 func stored(t testing.TB, p *Processor) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	if err := p.Write(&file); err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, p.Write(&file))
 	return file.Bytes()
 }
 
@@ -140,9 +139,7 @@ func TestFile(t *testing.T) {
 	for _, train := range []func() *Processor{english, french, func() *Processor { return Train(Characters, nil) }} {
 		p, file := train(), stored(t, train())
 		read, err := Read(testdir.Write(t, "text", string(file)))
-		if err != nil {
-			t.Fatal(err)
-		}
+		check.OK(t, err)
 		const line = "The l'eau of Mr. X!"
 		if !bytes.Equal(stored(t, p), file) || !slices.Equal(read.Encode(line), p.Encode(line)) || read.Decode(p.Encode(line), "") != p.Decode(p.Encode(line), "") {
 			t.Error("a stored processor differs from a fresh one")
@@ -163,9 +160,7 @@ func TestRoundTripOnRealText(t *testing.T) {
 		{"news-de-en", "test.raw.de", 95}, {"news-de-en", "test.raw.en", 95},
 	} {
 		lines, err := textio.ReadLines(testdir.Data(t, c.set, c.file))
-		if err != nil {
-			t.Fatal(err)
-		}
+		check.OK(t, err)
 		var seen, unseen []string
 		for i, line := range lines {
 			if i%3 == 0 {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/lm"
@@ -22,31 +23,23 @@ import (
 func build(t testing.TB, text *corpus.Text, options Options) *Model {
 	t.Helper()
 	m, err := New(t.Context(), text, text.Vocabulary.All(), options)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	return m
 }
 
 func arpa(t *testing.T, m *Model) string {
 	t.Helper()
 	var text strings.Builder
-	if err := m.WriteARPA(t.Context(), &text); err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, m.WriteARPA(t.Context(), &text))
 	return text.String()
 }
 
 func open(t *testing.T, m *Model) *lm.Model {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "model")
-	if err := m.WriteFile(t.Context(), path); err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, m.WriteFile(t.Context(), path))
 	model, err := lm.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	t.Cleanup(func() { _ = model.Close() })
 	return model
 }
@@ -226,13 +219,9 @@ func TestSameBytesOnAnyThreadsAndThroughARPA(t *testing.T) {
 			t.Error("the model depends on the threads")
 		}
 		builder, err := lm.ReadARPA(t.Context(), testdir.Write(t, "model.arpa", single))
-		if err != nil {
-			t.Fatal(err)
-		}
+		check.OK(t, err)
 		var converted, direct bytes.Buffer
-		if err := errors.Join(builder.Write(&converted), m.WriteBinary(t.Context(), &direct)); err != nil {
-			t.Fatal(err)
-		}
+		check.OK(t, errors.Join(builder.Write(&converted), m.WriteBinary(t.Context(), &direct)))
 		if !bytes.Equal(converted.Bytes(), direct.Bytes()) {
 			t.Error("the binary form differs from that of the ARPA file")
 		}
@@ -242,17 +231,13 @@ func TestSameBytesOnAnyThreadsAndThroughARPA(t *testing.T) {
 // The figures are those of KenLM's lmplz and query.
 func TestNews(t *testing.T) {
 	text, err := corpus.ReadText(testdir.Data(t, "news-de-en", "train.en"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	model := open(t, build(t, text, Options{Order: 4}))
 	if want := []int{47540, 443127, 930858, 1148586}; !slices.Equal(model.Counts(), want) {
 		t.Errorf("%v n-grams, want %v", model.Counts(), want)
 	}
 	test, err := os.ReadFile(testdir.Data(t, "news-de-en", "test.en"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	var total lm.Tally
 	for line := range bytes.Lines(test) {
 		total.Add(model.Tally(textio.AppendFields(nil, line)))

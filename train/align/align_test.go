@@ -10,17 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/train/corpus"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func newText() *corpus.Parallel {
 	return &corpus.Parallel{Source: corpus.NewText(), Target: corpus.NewText()}
@@ -67,7 +61,7 @@ func errorRate(found, sure, possible [][]corpus.Link) float64 {
 
 func saved(m *Model) []byte {
 	var file bytes.Buffer
-	return must(&file, m.Write(&file)).Bytes()
+	return check.Must(&file, m.Write(&file)).Bytes()
 }
 
 func TestSavedModelAlignsOldAndNewText(t *testing.T) {
@@ -76,13 +70,13 @@ func TestSavedModelAlignsOldAndNewText(t *testing.T) {
 			options := DefaultOptions()
 			options.HMMIterations = hmmIterations
 			text, _ := cipher(1, 1000, vocabulary)
-			model := must(Train(t.Context(), text, options))
-			loaded := must(Read(testdir.Write(t, "aligner", string(saved(model)))))
-			if !slices.EqualFunc(must(model.Align(t.Context(), text, options)), must(loaded.Align(t.Context(), text, options)), slices.Equal) {
+			model := check.Must(Train(t.Context(), text, options))
+			loaded := check.Must(Read(testdir.Write(t, "aligner", string(saved(model)))))
+			if !slices.EqualFunc(check.Must(model.Align(t.Context(), text, options)), check.Must(loaded.Align(t.Context(), text, options)), slices.Equal) {
 				t.Error("the saved model gives other links")
 			}
 			unseen, truth := cipher(2, 200, vocabulary)
-			if rate := errorRate(must(loaded.Align(t.Context(), unseen, options)), truth, truth); rate > 4 {
+			if rate := errorRate(check.Must(loaded.Align(t.Context(), unseen, options)), truth, truth); rate > 4 {
 				t.Errorf("%d words, %d HMM iterations: %.1f%% errors on new text", vocabulary, hmmIterations, rate)
 			}
 		}
@@ -94,7 +88,7 @@ func TestUnknownNamesAlignByTheirSpelling(t *testing.T) {
 	unseen := newText()
 	unseen.Source.Add(textio.Fields("s1 Kyōto Oslo s2"))
 	unseen.Target.Add(textio.Fields("t1 oslo kyo\u0304to t2"))
-	links := must(must(Train(t.Context(), text, DefaultOptions())).Align(t.Context(), unseen, DefaultOptions()))
+	links := check.Must(check.Must(Train(t.Context(), text, DefaultOptions())).Align(t.Context(), unseen, DefaultOptions()))
 	if got := fmt.Sprint(links); got != "[[{0 0} {1 2} {2 1} {3 3}]]" {
 		t.Errorf("got %s", got)
 	}
@@ -104,11 +98,11 @@ func TestThreadsDoNotMatter(t *testing.T) {
 	text, _ := cipher(1, 600, 300)
 	options := DefaultOptions()
 	options.Threads = 1
-	one := must(train(t.Context(), text, options, 5000))
-	links := must(one.Align(t.Context(), text, options))
+	one := check.Must(train(t.Context(), text, options, 5000))
+	links := check.Must(one.Align(t.Context(), text, options))
 	options.Threads = 7
-	many := must(train(t.Context(), text, options, 5000))
-	if !bytes.Equal(saved(one), saved(many)) || !slices.EqualFunc(links, must(many.Align(t.Context(), text, options)), slices.Equal) {
+	many := check.Must(train(t.Context(), text, options, 5000))
+	if !bytes.Equal(saved(one), saved(many)) || !slices.EqualFunc(links, check.Must(many.Align(t.Context(), text, options)), slices.Equal) {
 		t.Error("1 thread and 7 differ")
 	}
 }
@@ -122,11 +116,11 @@ func TestLimitsOfLength(t *testing.T) {
 	var progress []float64
 	options := DefaultOptions()
 	options.Progress = func(done float64) { progress = append(progress, done) }
-	model := must(Train(t.Context(), text, options))
+	model := check.Must(Train(t.Context(), text, options))
 	if !slices.IsSorted(progress) || progress[len(progress)-1] != 1 {
 		t.Errorf("progress was %v", progress)
 	}
-	links := must(model.Align(t.Context(), text, options))[100:]
+	links := check.Must(model.Align(t.Context(), text, options))[100:]
 	if got := text.Tally(); got.Empty != 2 || got.TooLong != 1 || len(slices.Concat(links[:3]...)) != 0 || len(links[5]) != 1 {
 		t.Errorf("skipped %+v, with links %v and %v", got, links[:3], links[5])
 	}
@@ -142,7 +136,7 @@ func TestRefusals(t *testing.T) {
 	if _, err := Train(ctx, text, DefaultOptions()); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v after cancelling", err)
 	}
-	file := saved(must(Train(t.Context(), text, DefaultOptions())))
+	file := saved(check.Must(Train(t.Context(), text, DefaultOptions())))
 	file[bytes.Index(file, []byte("Linked"))+10] ^= 1
 	if _, err := Read(testdir.Write(t, "aligner", string(file))); err == nil {
 		t.Error("read a damaged model")
@@ -151,7 +145,7 @@ func TestRefusals(t *testing.T) {
 
 func TestErrorRateOnHansards(t *testing.T) {
 	const extraPairs = 10_000
-	read := func(set, file string) []string { return must(textio.ReadLines(testdir.Data(t, set, file))) }
+	read := func(set, file string) []string { return check.Must(textio.ReadLines(testdir.Data(t, set, file))) }
 	text := newText()
 	for language, side := range map[string]*corpus.Text{"fr": text.Source, "en": text.Target} {
 		for _, line := range append(read("hansards-gold", "test."+language), read("europarl-fr-en", "train."+language)[:extraPairs]...) {
@@ -163,7 +157,7 @@ func TestErrorRateOnHansards(t *testing.T) {
 	for i, line := range gold {
 		for _, field := range textio.Fields(line) {
 			var link corpus.Link
-			must(fmt.Sscanf(strings.Replace(field, "?", "-", 1), "%d-%d", &link.Source, &link.Target))
+			check.Must(fmt.Sscanf(strings.Replace(field, "?", "-", 1), "%d-%d", &link.Source, &link.Target))
 			if possible[i] = append(possible[i], link); strings.Contains(field, "-") {
 				sure[i] = append(sure[i], link)
 			}
@@ -172,7 +166,7 @@ func TestErrorRateOnHansards(t *testing.T) {
 	options := DefaultOptions()
 	for iterations, most := range map[int]float64{0: 19, options.HMMIterations: 14} {
 		options.HMMIterations = iterations
-		rate := errorRate(must(must(Train(t.Context(), text, options)).Align(t.Context(), text, options)), sure, possible)
+		rate := errorRate(check.Must(check.Must(Train(t.Context(), text, options)).Align(t.Context(), text, options)), sure, possible)
 		t.Logf("%d HMM iterations: %.2f%%", iterations, rate)
 		if rate > most {
 			t.Errorf("want at most %v%%", most)
@@ -183,6 +177,6 @@ func TestErrorRateOnHansards(t *testing.T) {
 func BenchmarkTrain(b *testing.B) {
 	text, _ := cipher(1, 20_000, 5000)
 	for b.Loop() {
-		must(Train(b.Context(), text, DefaultOptions()))
+		check.Must(Train(b.Context(), text, DefaultOptions()))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/textio"
 )
@@ -13,19 +14,8 @@ import (
 func written(t *testing.T, write func(*bufio.Writer) error) string {
 	t.Helper()
 	var out strings.Builder
-	if err := textio.Buffered(&out, write); err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, textio.Buffered(&out, write))
 	return out.String()
-}
-
-func wantError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got error %v, want one with %q", err, part)
-		}
-	}
 }
 
 func threePairs(t testing.TB) *Parallel {
@@ -33,9 +23,7 @@ func threePairs(t testing.TB) *Parallel {
 	p, err := ReadParallel(
 		testdir.Write(t, "de", "\ufeffdas  Haus \r\n\r\n[ok]\t||| das"),
 		testdir.Write(t, "en", "the house\nalone\n<s> the\n"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	return p
 }
 
@@ -51,14 +39,12 @@ func TestEmptySidesKeepTheirPlace(t *testing.T) {
 
 func TestDifferentLengthsAreRefused(t *testing.T) {
 	_, err := ReadParallel(testdir.Write(t, "de", "a\nb\n"), testdir.Write(t, "en", "a\nb\nc\n"))
-	wantError(t, err, "de has 2 lines", "en has 3")
+	check.Fails(t, err, "de has 2 lines", "en has 3")
 }
 
 func TestLinksAreSortedWithoutRepeats(t *testing.T) {
 	p := threePairs(t)
-	if err := p.ReadLinks(testdir.Write(t, "links", "1-1 0-0\t1-1 \r\n\n2-1 2-0")); err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, p.ReadLinks(testdir.Write(t, "links", "1-1 0-0\t1-1 \r\n\n2-1 2-0")))
 	got := written(t, func(w *bufio.Writer) error { return WriteLinks(w, p.Links) })
 	if want := "0-0 1-1\n\n2-0 2-1\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -73,7 +59,7 @@ func TestBadLinks(t *testing.T) {
 		"65536-0\n\n0-0\n": `links:1: "65536-0" is not a link`,
 		"0-0\n2-1\n":       "links has 2 lines but the corpus has 3",
 	} {
-		wantError(t, threePairs(t).ReadLinks(testdir.Write(t, "links", content)), want)
+		check.Fails(t, threePairs(t).ReadLinks(testdir.Write(t, "links", content)), want)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/textio"
 )
@@ -25,9 +26,7 @@ const sampleTMX = `<?xml version="1.0" encoding="UTF-16"?>
 
 func TestReadRawFile(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sampleTMX)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	const german, english = `["Ein großes Haus." "<allein>"]`, `["A big house& more" ""]`
 	three := strings.Replace(sampleTMX, `lang="de-DE"><seg><!`, `lang="fr"><seg><!`, 1)
 	for _, c := range []struct {
@@ -63,7 +62,7 @@ func TestReadRawFile(t *testing.T) {
 		}
 		raw, err := ReadRawFile(path, c.sides)
 		if !strings.HasPrefix(c.want, "[") {
-			wantError(t, err, c.want)
+			check.Fails(t, err, c.want)
 		} else if got := fmt.Sprintf("%q%q", raw.Source, raw.Target); got != c.want || err != nil {
 			t.Errorf("with %+v got %s, %v; want %s", c.sides, got, err, c.want)
 		}
@@ -77,7 +76,7 @@ func TestReadRaw(t *testing.T) {
 		t.Errorf("got %s, %v", got, err)
 	}
 	_, err = ReadRaw(source, testdir.Write(t, "en", "Yes.\n"))
-	wantError(t, err, "de has 3 lines", "en has 1")
+	check.Fails(t, err, "de has 3 lines", "en has 1")
 }
 
 func FuzzReadTMX(f *testing.F) {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/label"
@@ -23,9 +24,7 @@ func readCorpus(t testing.TB, source, target, links string) *corpus.Parallel {
 	if err == nil {
 		err = text.ReadLinks(links)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	return text
 }
 
@@ -44,9 +43,7 @@ func corpusOf(t *testing.T, pairs ...string) *corpus.Parallel {
 func newExtractor(t *testing.T, text *corpus.Parallel, options Options) *Extractor {
 	t.Helper()
 	e, err := New(text, options)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	e.bucketRecords = 100 // so that small corpora fill many buckets
 	return e
 }
@@ -61,9 +58,7 @@ func collect(rules *[]*grammar.Rule) func(*grammar.Rule) error {
 func extractAll(t *testing.T, text *corpus.Parallel, options Options) (rules []*grammar.Rule, stats Stats) {
 	t.Helper()
 	stats, err := newExtractor(t, text, options).Run(t.Context(), collect(&rules))
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	return rules, stats
 }
 
@@ -92,7 +87,7 @@ func spelled(t *testing.T, text *corpus.Parallel, options Options) map[string]*g
 
 func TestChiangsCounts(t *testing.T) {
 	text := corpusOf(t, "a b c / A B C / 0-0 1-1 2-2")
-	if pairs := spelled(t, text, Phrases(10)); len(pairs) != 6 {
+	if pairs := spelled(t, text, phraseOptions(10)); len(pairs) != 6 {
 		t.Errorf("got %d phrase pairs, want 6", len(pairs))
 	}
 	rules := spelled(t, text, Chiang())
@@ -108,7 +103,7 @@ func TestChiangsCounts(t *testing.T) {
 
 func TestFeaturesByName(t *testing.T) {
 	text := corpusOf(t, "chat noir / black cat / 0-1 1-0", "chat / cat / 0-0", "chat / chat / 0-0", "matou / cat / 0-0", "minet / cat / 0-0")
-	options := Phrases(2)
+	options := phraseOptions(2)
 	options.GoodTuring = false
 	want := map[string]float64{
 		LogPSourceGivenTarget: 2.0 / 4, LogPTargetGivenSource: 2.0 / 3, LogLexSourceGivenTarget: 2.0 / 4, LogLexTargetGivenSource: 2.0 / 3,
@@ -200,4 +195,10 @@ func TestBadSettingsAreRefused(t *testing.T) {
 	if _, err := New(text, Moses()); err == nil {
 		t.Error("accepted a corpus with no links")
 	}
+}
+
+// phraseOptions returns the settings of Moses's phrase-based training for phrases of
+// up to length words (its default is 7), with Good-Turing smoothing and lexicalised reordering.
+func phraseOptions(length int) Options {
+	return Options{MaxSpan: length, MaxSourceSymbols: length, Loose: true, GoodTuring: true, Reordering: true}
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/label"
@@ -25,18 +26,14 @@ func discardAll(t testing.TB, text *corpus.Parallel, options Options) Stats {
 	t.Helper()
 	options.TempDir = t.TempDir()
 	e, err := New(text, options)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	stats, err := e.Run(t.Context(), func(*grammar.Rule) error { return nil })
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	return stats
 }
 
 func TestAsManyPhrasePairsAsMoses(t *testing.T) {
-	if got := discardAll(t, readNews(t), Phrases(7)).Rules; got != mosesPhrasePairs {
+	if got := discardAll(t, readNews(t), phraseOptions(7)).Rules; got != mosesPhrasePairs {
 		t.Errorf("got %d, want %d", got, mosesPhrasePairs)
 	}
 }
@@ -70,7 +67,7 @@ func BenchmarkNews(b *testing.B) {
 		filtered bool
 		rules    int64 // if known
 	}{
-		{name: "phrases", options: Phrases(7), rules: mosesPhrasePairs},
+		{name: "phrases", options: phraseOptions(7), rules: mosesPhrasePairs},
 		{name: "moses", options: Moses(), rules: mosesHieroRules},
 		{name: "chiang", options: Chiang()},
 		{name: "canonical", options: Moses(), labels: label.Reorder1, rules: mosesHieroRules},

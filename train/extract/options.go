@@ -28,7 +28,7 @@ const (
 	Preference
 )
 
-// Options say which rules to extract and how to score them. Start from Chiang, Moses or Phrases.
+// Options say which rules to extract and how to score them. Start from Chiang or Moses.
 type Options struct {
 	MaxSpan          int  // words on either side of a phrase pair
 	MaxSourceSymbols int  // words plus gaps on the source side of a rule
@@ -63,12 +63,6 @@ func Chiang() Options {
 // Moses returns the settings of Moses's hierarchical training, with Good-Turing smoothing.
 func Moses() Options {
 	return Options{MaxSpan: 10, MaxSourceSymbols: 5, MaxGaps: 2, MinGapWords: 2, Loose: true, GoodTuring: true}
-}
-
-// Phrases returns the settings of Moses's phrase-based training for phrases of
-// up to length words (its default is 7), with Good-Turing smoothing and lexicalised reordering.
-func Phrases(length int) Options {
-	return Options{MaxSpan: length, MaxSourceSymbols: length, Loose: true, GoodTuring: true, Reordering: true}
 }
 
 // Check reports a setting that is out of range.

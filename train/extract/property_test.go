@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/label"
@@ -63,16 +64,14 @@ func randomCase(t *testing.T, seed uint64, pairs, words int) (*corpus.Parallel, 
 		}
 		trees.WriteString("\n")
 	}
-	options := []Options{Chiang(), Moses(), Phrases(4), {
+	options := []Options{Chiang(), Moses(), phraseOptions(4), {
 		MaxSpan: 3 + random.IntN(6), MaxSourceSymbols: 1 + random.IntN(7), MaxGaps: random.IntN(MaxGaps + 1), MinGapWords: 1 + random.IntN(2),
 		Loose: random.IntN(2) == 0, GoodTuring: true, MeanLexical: random.IntN(2) == 0,
 	}, {MaxSpan: 8, MaxSourceSymbols: 6, MaxGaps: MaxGaps, MinGapWords: 1}}[seed%5]
 	specs := []string{label.None, label.Reorder1, label.Reorder0 + "+" + label.Reorder1, label.Syntax}
 	var err error
 	options.Labeler, err = label.New(t.Context(), specs[seed%4], text, label.Options{TargetTrees: testdir.Write(t, "trees", trees.String())})
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	options.Mode, options.Counts, options.TempDir = Mode(seed%3), true, t.TempDir()
 	return text, options
 }
@@ -189,9 +188,7 @@ func TestOnePairAgreesWithTheTwin(t *testing.T) {
 		options.GoodTuring = false
 		for n := range text.Len() {
 			var rules []*grammar.Rule
-			if err := single.Rules(n, collect(&rules)); err != nil {
-				t.Fatal(err)
-			}
+			check.OK(t, single.Rules(n, collect(&rules)))
 			newTwin(text, options, func(m int) bool { return m == n }).check(t, rules)
 		}
 	}

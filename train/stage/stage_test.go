@@ -6,20 +6,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"github.com/stele-mt/stele/internal/check"
+)
 
 // run does a stage that writes text, through a fresh Store as a new process would.
 func run(dir, text string) (s *Store, file string, reused bool) {
-	s = must(Open(dir))
-	file, cost, err := Do(s, must(NewKey("write", text)), func() (string, error) { return s.WriteLines("text", []string{text, ""}) })
-	return s, must(file, err), cost.Reused
+	s = check.Must(Open(dir))
+	file, cost, err := Do(s, check.Must(NewKey("write", text)), func() (string, error) { return s.WriteLines("text", []string{text, ""}) })
+	return s, check.Must(file, err), cost.Reused
 }
 
 func TestAStageRunsOnceForItsInputs(t *testing.T) {
@@ -29,7 +24,7 @@ func TestAStageRunsOnceForItsInputs(t *testing.T) {
 		reused bool
 	}{{"a", false}, {"a", true}, {"b", false}, {"a", true}} {
 		s, file, reused := run(dir, c.text)
-		if lines := must(s.ReadLines(file)); reused != c.reused || !slices.Equal(lines, []string{c.text, ""}) {
+		if lines := check.Must(s.ReadLines(file)); reused != c.reused || !slices.Equal(lines, []string{c.text, ""}) {
 			t.Errorf("run %d: reused is %v, and the lines are %q", i, reused, lines)
 		}
 	}
@@ -43,17 +38,15 @@ func TestADamagedStageIsRedone(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		s, file, _ := run(dir, "a")
-		if err := damage(s.Path(file), s.Path(must(NewKey("write", "a")).record())); err != nil {
-			t.Fatal(err)
-		}
-		if _, _, reused := run(dir, "a"); reused || must(s.ReadLines(file))[0] != "a" {
+		check.OK(t, damage(s.Path(file), s.Path(check.Must(NewKey("write", "a")).record())))
+		if _, _, reused := run(dir, "a"); reused || check.Must(s.ReadLines(file))[0] != "a" {
 			t.Errorf("%s: the stage is not redone", name)
 		}
 	}
 }
 
 func TestAFailedStageIsNotKept(t *testing.T) {
-	s, key, failure := must(Open(t.TempDir())), must(NewKey("fail")), errors.New("no")
+	s, key, failure := check.Must(Open(t.TempDir())), check.Must(NewKey("fail")), errors.New("no")
 	if _, _, err := Do(s, key, func() (int, error) { return 1, failure }); !errors.Is(err, failure) {
 		t.Fatal(err)
 	}
@@ -67,11 +60,9 @@ func TestPruneKeepsWhatWasUsed(t *testing.T) {
 	run(dir, "old")
 	run(dir, "new")
 	s, _, _ := run(dir, "new")
-	if err := s.Prune(); err != nil {
-		t.Fatal(err)
-	}
-	if _, _, reused := run(dir, "new"); !reused || len(must(os.ReadDir(dir))) != 2 {
-		t.Errorf("the folder holds %v", must(os.ReadDir(dir)))
+	check.OK(t, s.Prune())
+	if _, _, reused := run(dir, "new"); !reused || len(check.Must(os.ReadDir(dir))) != 2 {
+		t.Errorf("the folder holds %v", check.Must(os.ReadDir(dir)))
 	}
 }
 
@@ -82,12 +73,12 @@ func TestKeys(t *testing.T) {
 		B     bool
 		Inner struct{ C []string }
 	}
-	if must(NewKey("s", before{1})) != must(NewKey("s", after{A: 1})) {
+	if check.Must(NewKey("s", before{1})) != check.Must(NewKey("s", after{A: 1})) {
 		t.Error("a new setting that is zero changes the key")
 	}
 	seen := map[Key]bool{}
 	for _, inputs := range [][]any{{before{1}}, {before{2}}, {after{A: 1, B: true}}, {"a", ""}, {"", "a"}, {uint64(1<<63 + 1)}, {uint64(1 << 63)}} {
-		key := must(NewKey("s", inputs...))
+		key := check.Must(NewKey("s", inputs...))
 		if seen[key] {
 			t.Errorf("%v has the key of other inputs", inputs)
 		}
@@ -97,7 +88,7 @@ func TestKeys(t *testing.T) {
 
 func TestFingerprintsRefuseAFolder(t *testing.T) {
 	dir := t.TempDir()
-	if _, err := must(Open(dir)).Fingerprints(dir); err == nil || !strings.Contains(err.Error(), "is not a file") {
+	if _, err := check.Must(Open(dir)).Fingerprints(dir); err == nil || !strings.Contains(err.Error(), "is not a file") {
 		t.Error(err)
 	}
 }

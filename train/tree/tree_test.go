@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/textio"
 )
@@ -144,9 +145,7 @@ func TestReadsTheDataSets(t *testing.T) {
 	for _, name := range []string{"news-de-en/train.en", "news-de-en/dev.en", "news-de-en/test.en", "kyoto-ja-en/train.en"} {
 		path := testdir.Data(t, name)
 		lines, err := textio.ReadLines(path)
-		if err != nil {
-			t.Fatal(err)
-		}
+		check.OK(t, err)
 		if _, err := new(Parser).ReadTrees(t.Context(), path+".tree", sentences(lines...)); err != nil {
 			t.Error(err)
 		}
@@ -156,9 +155,7 @@ func TestReadsTheDataSets(t *testing.T) {
 func TestAppendAll(t *testing.T) {
 	var p Parser
 	tree, err := p.Parse("(SBAR (WHNP (WDT which)) (VP (VBZ is) (NP (DT the) (NN problem))))", textio.Fields("which is the problem"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	var index Index
 	index.Load(tree, 4)
 	for span, want := range map[[2]int]string{

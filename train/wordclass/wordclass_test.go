@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/train/corpus"
 )
@@ -24,9 +25,7 @@ func TestFindsPartsOfSpeech(t *testing.T) {
 		text.Add(words)
 	}
 	classOf, err := Induce(t.Context(), text, len(kinds))
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.OK(t, err)
 	members := map[int32][]string{}
 	for _, word := range slices.Concat(kinds...) {
 		id, _ := text.Vocabulary.ID(word)
@@ -78,9 +77,7 @@ func TestNoSingleMoveImproves(t *testing.T) {
 		}
 		classes := 1 + random.IntN(15)
 		classOf, err := Induce(t.Context(), text, classes)
-		if err != nil {
-			t.Fatal(err)
-		}
+		check.OK(t, err)
 		found := logLikelihood(text, classOf)
 		for word := range classOf {
 			for class := range int32(classes) {
