@@ -42,6 +42,15 @@ type arpaReader struct {
 	counts  []int
 	ids     map[string]Word
 	builder *Builder
+
+	// The n-grams that are read but not yet added, and all their words.
+	pending []listedNGram
+	words   []Word
+}
+
+type listedNGram struct {
+	line             int
+	logProb, backoff float32
 }
 
 func (r *arpaReader) next() {
@@ -112,7 +121,6 @@ func (r *arpaReader) readHeader() error {
 func (r *arpaReader) readSection(ctx context.Context, order int) error {
 	var vocabulary []string
 	var unigrams [][2]float32
-	words := make([]Word, order)
 	count := 0
 	for ; len(r.fields) > 0 && r.fields[0][0] != '\\'; r.next() {
 		if count++; count%(1<<16) == 0 && ctx.Err() != nil {
@@ -131,16 +139,21 @@ func (r *arpaReader) readSection(ctx context.Context, order int) error {
 			vocabulary, unigrams = append(vocabulary, word), append(unigrams, [2]float32{logProb, backoff})
 			continue
 		}
-		for i := range words {
-			id, ok := r.ids[string(r.fields[i+1])]
+		for _, word := range r.fields[1 : order+1] {
+			id, ok := r.ids[string(word)]
 			if !ok {
-				return r.lines.Errorf("the word %q is not among the 1-grams", r.fields[i+1])
+				return r.lines.Errorf("the word %q is not among the 1-grams", word)
 			}
-			words[i] = id
+			r.words = append(r.words, id)
 		}
-		if err := r.builder.Add(words, logProb, backoff); err != nil {
-			return r.lines.Errorf("%w", err)
+		if r.pending = append(r.pending, listedNGram{r.lines.Number(), logProb, backoff}); len(r.pending) == lookAhead {
+			if err := r.addPending(order); err != nil {
+				return err
+			}
 		}
+	}
+	if err := r.addPending(order); err != nil {
+		return err
 	}
 	if count != r.counts[order-1] {
 		return r.lines.Errorf("the header promises %d %d-grams, but %d are listed", r.counts[order-1], order, count)
@@ -148,6 +161,19 @@ func (r *arpaReader) readSection(ctx context.Context, order int) error {
 	if order == 1 {
 		return r.start(vocabulary, unigrams)
 	}
+	return nil
+}
+
+func (r *arpaReader) addPending(order int) error {
+	if len(r.pending) > 0 {
+		r.builder.prefetch(order, r.words)
+	}
+	for i, n := range r.pending {
+		if err := r.builder.Add(r.words[i*order:][:order], n.logProb, n.backoff); err != nil {
+			return &textio.Error{File: r.lines.Name(), Line: n.line, Cause: err}
+		}
+	}
+	r.pending, r.words = r.pending[:0], r.words[:0]
 	return nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/stele-mt/stele/binfmt"
@@ -17,48 +16,14 @@ const (
 	maxWords      = 1<<30 - 1
 )
 
-type draft struct {
-	key              uint64 // with flags; its context is an index among drafts
-	logProb, backoff float32
-	suffix           uint32
-}
-
-// drafts are the n-grams of one order, with a growing hash index.
-type drafts struct {
-	list  []draft
-	index []uint32 // a place in list, plus 1
-}
-
-func (d *drafts) slot(key uint64) *uint32 {
-	mask := uint64(len(d.index) - 1)
-	for at := hashOf(key) & mask; ; at = (at + 1) & mask {
-		if slot := &d.index[at]; *slot == 0 || d.list[*slot-1].key&^flagMask == key {
-			return slot
-		}
-	}
-}
-
-func (d *drafts) reserve(count int) {
-	size := max(len(d.index), 16)
-	for size < count+count/2 {
-		size *= 2
-	}
-	if size == len(d.index) {
-		return
-	}
-	d.list, d.index = slices.Grow(d.list, count-len(d.list)), make([]uint32, size)
-	for i, n := range d.list {
-		*d.slot(n.key &^ flagMask) = uint32(i + 1)
-	}
-}
-
 // Builder makes the binary form of a model, in memory.
 type Builder struct {
 	vocabulary []string
 	orders     []drafts
 	counts     []int
 	current    int
-	end        int // the id of </s>
+	end        int    // the id of </s>
+	fetched    uint64 // keeps the compiler from dropping the reads of prefetch
 }
 
 // NewBuilder starts a model over the given words, whose indices are their ids.
@@ -127,7 +92,7 @@ func (b *Builder) ensure(length int, prefix uint32, word Word) uint32 {
 	}
 	slot := d.slot(key)
 	if *slot != 0 {
-		return *slot - 1
+		return d.place(*slot)
 	}
 	suffix := uint32(word)
 	if length > 1 {
@@ -137,8 +102,8 @@ func (b *Builder) ensure(length int, prefix uint32, word Word) uint32 {
 	shorter[prefix].key |= extendsRight
 	shorter[suffix].key |= extendsLeft
 	d.list = append(d.list, draft{key: key, logProb: shorter[prefix].backoff + shorter[suffix].logProb, suffix: suffix})
-	*slot = uint32(len(d.list))
-	return *slot - 1
+	*slot = d.slotOf(key, len(d.list)-1)
+	return d.place(*slot)
 }
 
 // Write writes the model, which uses the builder up.
@@ -153,26 +118,33 @@ func (b *Builder) Write(out io.Writer) error {
 	s := summary{Begin: Word(begin), End: Word(end), Unknown: Word(slices.Index(b.vocabulary, UnknownName))}
 	w := binfmt.NewWriter(out, format())
 	w.WriteStrings("words", b.vocabulary)
-	for i := range b.orders {
-		b.orders[i].index = nil
+	largest := 0
+	for _, d := range b.orders {
+		largest = max(largest, len(d.list))
 	}
-	var ids []uint32 // the final ids of the order below
-	for i := range b.orders {
-		list := b.orders[i].list
-		b.orders[i].list = nil
-		t := &table{}
+	t := newTable(largest) // whose storage serves every order
+	var ids []uint32       // the final ids of the order below
+	for i, d := range b.orders {
+		b.orders[i] = drafts{}
+		list := d.list
 		if i > 0 {
-			t = newTable(len(list))
-		}
-		placed := make([]uint32, len(list))
-		for j, n := range list {
-			if i == 0 {
-				placed[j], t.entries = uint32(j), append(t.entries, makeEntry(n.key, n.logProb, n.backoff))
-			} else {
-				placed[j] = t.insert(makeEntry(uint64(ids[n.key>>32])<<32|n.key&math.MaxUint32, n.logProb, n.backoff))
+			t.reset(len(list))
+			// In a loop of their own, the waits for memory overlap.
+			for j := range list {
+				list[j].key = keyOf(ids[list[j].key>>32], Word(list[j].key))
 			}
 		}
-		ids = placed
+		ids = slices.Grow(d.index[:0], len(list))[:len(list)]
+		for j, n := range list {
+			if i > 0 && j%lookAhead == 0 {
+				b.prefetchHomes(t, list[j:min(j+lookAhead, len(list))])
+			}
+			if e := makeEntry(n.key, n.logProb, n.backoff); i == 0 {
+				ids[j], t.entries = uint32(j), append(t.entries, e)
+			} else {
+				ids[j] = t.insert(e)
+			}
+		}
 		s.Counts, s.Homes = append(s.Counts, len(list)), append(s.Homes, t.homes)
 		t.write(w, i+1)
 	}

@@ -72,8 +72,25 @@ func TestScoresAgreeWithNaiveBackOff(t *testing.T) {
 			if got := m.ScoreSentence(ids(m, sentence)); !oracle.Near(got, want) || !oracle.Near(tally.LogProb, want) || m.Order() != order {
 				t.Fatalf("seed %d, %v: got %v and %v, want %v", seed, sentence, got, tally.LogProb, want)
 			}
+			if want := tallyWordByWord(m, ids(m, sentence)); tally.Tokens != want.Tokens || tally.Unknown != want.Unknown ||
+				!oracle.Near(tally.LogProb, want.LogProb) || !oracle.Near(tally.UnknownLogProb, want.UnknownLogProb) {
+				t.Fatalf("seed %d, %v: got %v, want %v", seed, sentence, tally, want)
+			}
 		}
 	}
+}
+
+func tallyWordByWord(m *lm.Model, words []lm.Word) (tally lm.Tally) {
+	state := m.BeginState()
+	for _, word := range append(words, m.End) {
+		var next lm.State
+		logProb := float64(m.Score(&state, word, &next))
+		if tally.Add(lm.Tally{LogProb: logProb, Tokens: 1}); word == m.Unknown {
+			tally.Add(lm.Tally{UnknownLogProb: logProb, Unknown: 1})
+		}
+		state = next
+	}
+	return tally
 }
 
 // joining scores a sentence as a chart would, under a random bracketing with empty parts.

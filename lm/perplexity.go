@@ -13,21 +13,11 @@ type Tally struct {
 
 // Tally scores one sentence of running text.
 func (m *Model) Tally(words [][]byte) Tally {
-	tally := Tally{Tokens: len(words) + 1}
-	first, second := m.BeginState(), State{}
-	in, out := &first, &second
-	for _, spelling := range words {
-		word := m.Index(spelling)
-		logProb := float64(m.Score(in, word, out))
-		tally.LogProb += logProb
-		if word == m.Unknown {
-			tally.UnknownLogProb += logProb
-			tally.Unknown++
-		}
-		in, out = out, in
+	ids := make([]Word, 0, 2*window)
+	for _, word := range words {
+		ids = append(ids, m.Index(word))
 	}
-	tally.LogProb += float64(m.Score(in, m.End, out))
-	return tally
+	return m.tally(ids)
 }
 
 // Add adds the scores of more text.

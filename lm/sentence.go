@@ -13,17 +13,20 @@ import (
 const window = 64 // words scored at a time, with their context
 
 // ScoreSentence returns the log probability of a sentence and its end marker.
-func (m *Model) ScoreSentence(words []Word) float64 {
+func (m *Model) ScoreSentence(words []Word) float64 { return m.tally(words).LogProb }
+
+func (m *Model) tally(words []Word) Tally {
 	var text [window]Word
 	text[0] = m.Begin
-	var total float64
+	var total Tally
 	for context := 1; ; context = m.Order() - 1 {
 		n := copy(text[context:], words)
 		if words = words[n:]; context+n < window {
 			text[context+n] = m.End
-			return total + m.scoreWindow(text[:context+n+1], context)
+			total.Add(m.scoreWindow(text[:context+n+1], context))
+			return total
 		}
-		total += m.scoreWindow(text[:], context)
+		total.Add(m.scoreWindow(text[:], context))
 		copy(text[:], text[window-(m.Order()-1):])
 	}
 }
@@ -37,9 +40,10 @@ type probe struct {
 }
 
 // scoreWindow scores the words of text after the first few, which are context.
-func (m *Model) scoreWindow(text []Word, context int) float64 {
+func (m *Model) scoreWindow(text []Word, context int) Tally {
 	var logProbs, backoffs [window]float32
 	var storage [window]probe
+	var hashes, tags, keys [window]uint64
 	for i, word := range text {
 		e := &m.unigrams[word]
 		logProbs[i], storage[i] = e.logProb(), probe{id: uint32(word), backoff: e.backoff(), next: uint32(i + 1)}
@@ -50,11 +54,15 @@ func (m *Model) scoreWindow(text []Word, context int) float64 {
 			probes = probes[:len(probes)-1]
 		}
 		t := &m.tables[length]
-		for i := range probes {
-			p := &probes[i]
-			p.guess = t.guess(keyOf(p.id, text[p.next]))
+		for i, p := range probes {
+			hashes[i] = hashOf(keyOf(p.id, text[p.next]))
 		}
-		var keys [window]uint64
+		for i := range probes {
+			tags[i] = binary.LittleEndian.Uint64(t.tags[t.home(hashes[i])][:])
+		}
+		for i := range probes {
+			probes[i].guess = t.guess(hashes[i], tags[i])
+		}
 		for i := range probes {
 			keys[i] = t.entries[probes[i].guess].key()
 		}
@@ -74,17 +82,19 @@ func (m *Model) scoreWindow(text []Word, context int) float64 {
 		}
 		probes = probes[:found]
 	}
-	var total float64
+	total := Tally{Tokens: len(text) - context}
 	for i := context; i < len(text); i++ {
-		total += float64(logProbs[i] + backoffs[i])
+		logProb := float64(logProbs[i] + backoffs[i])
+		if total.LogProb += logProb; text[i] == m.Unknown {
+			total.UnknownLogProb += logProb
+			total.Unknown++
+		}
 	}
 	return total
 }
 
-// guess returns the first place with the key's tag in its home group, or else 0, without a branch.
-func (t *table) guess(key uint64) uint32 {
-	hash := hashOf(key)
-	group := t.home(hash)
-	slot := uint32(bits.TrailingZeros64(matchingTags(binary.LittleEndian.Uint64(t.tags[group][:]), hash)) >> 3)
-	return (uint32(group)*groupSize + slot) & (slot>>3 - 1) // slot is 8 if no tag matches
+// guess returns the first place with the hash's tag among the tags of its home group, or else 0, without a branch.
+func (t *table) guess(hash, tags uint64) uint32 {
+	slot := uint32(bits.TrailingZeros64(matchingTags(tags, hash)) >> 3)
+	return (uint32(t.home(hash))*groupSize + slot) & (slot>>3 - 1) // slot is 8 if no tag matches
 }

@@ -74,14 +74,21 @@ func (t *table) find(key uint64) (*entry, uint32) {
 	return nil, 0
 }
 
-// newTable makes room for count n-grams, at a load of 0.8.
+// homesFor returns the groups that count n-grams need, at a load of 0.8.
+func homesFor(count int) uint64 { return uint64(count)*5/(4*groupSize) + 1 }
+
+// newTable returns a table of no groups, with storage for count n-grams.
 func newTable(count int) *table {
-	t := &table{homes: uint64(count)*5/(4*groupSize) + 1}
-	t.tags, t.entries = make([][8]byte, 0, t.homes+64), make([]entry, 0, (t.homes+64)*groupSize)
+	groups := homesFor(count) + 64
+	return &table{tags: make([][8]byte, 0, groups), entries: make([]entry, 0, groups*groupSize)}
+}
+
+// reset empties the table and makes room for count n-grams.
+func (t *table) reset(count int) {
+	t.tags, t.entries, t.homes = t.tags[:0], t.entries[:0], homesFor(count)
 	for range t.homes {
 		t.addGroup()
 	}
-	return t
 }
 
 func (t *table) addGroup() {
