@@ -2,7 +2,9 @@ package eval
 
 import (
 	"math"
-	"strings"
+
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/flat"
 )
 
 const nistOrder = 5
@@ -12,30 +14,52 @@ const nistOrder = 5
 // output's n-grams by order, and the mean reference length.
 type nist struct {
 	testSet
-	counts map[string]int // over all references; the empty n-gram counts the words
+	vocabulary grammar.Vocabulary
+	children   flat.Table // a trie of the n-grams of all references
+	counts     []int32    // by node; the root counts the words
 }
 
-func newNIST(set testSet) nist {
-	m := nist{set, map[string]int{}}
+func newNIST(set testSet) *nist {
+	m := &nist{testSet: set, counts: []int32{0}}
+	var ids []int32
 	for _, references := range set.references {
 		for _, words := range references {
-			for start := range words {
-				for end := start; end <= min(start+nistOrder, len(words)); end++ {
-					m.counts[strings.Join(words[start:end], " ")]++
-				}
+			ids = ids[:0]
+			for _, word := range words {
+				ids = append(ids, m.vocabulary.Add(word))
+			}
+			for start := range ids {
+				m.count(ids[start:min(start+nistOrder, len(ids))])
 			}
 		}
 	}
 	return m
 }
 
-func (m nist) sentence(index int, output string) []float64 {
+// count counts an n-gram and its prefixes.
+func (m *nist) count(ngram []int32) {
+	node := int32(0)
+	m.counts[node]++
+	for _, id := range ngram {
+		child := m.children.At(flat.Pair(node, id))
+		if *child == 0 {
+			*child, m.counts = int32(len(m.counts)), append(m.counts, 0)
+		}
+		node = *child
+		m.counts[node]++
+	}
+}
+
+func (m *nist) sentence(index int, output string) []float64 {
 	words, references := m.split(output), m.references[index]
-	count := func(ngram []string) float64 { return float64(m.counts[strings.Join(ngram, " ")]) }
 	stats := make([]float64, 2*nistOrder+1)
 	newNgrams(nistOrder, references...).match(words, func(ngram []string) {
-		last := len(ngram) - 1
-		stats[last] += math.Log2(count(ngram[:last]) / count(ngram))
+		var prefix, node int32
+		for _, word := range ngram {
+			id, _ := m.vocabulary.ID(word)
+			prefix, node = node, m.children.Get(flat.Pair(node, id))
+		}
+		stats[len(ngram)-1] += math.Log2(float64(m.counts[prefix]) / float64(m.counts[node]))
 	})
 	for n := range nistOrder {
 		stats[nistOrder+n] = float64(ngramCount(len(words), n+1))
@@ -44,7 +68,7 @@ func (m nist) sentence(index int, output string) []float64 {
 	return stats
 }
 
-func (nist) score(sum []float64) float64 {
+func (*nist) score(sum []float64) float64 {
 	score := 0.0
 	for n := range nistOrder {
 		score += sum[n] / max(sum[nistOrder+n], 1)

@@ -77,13 +77,18 @@ func (s *Scorer) Compare(ctx context.Context, baseline, system []Stats, resampli
 	}
 	comparison := Comparison{Difference: difference(s.totals(runs))}
 	trials, err := s.resample(ctx, runs, cmp.Or(resampling.Trials, DefaultTrials), resampling.Seed, difference,
-		func(random *rand.Rand, sums [][]float64) {
-			sums = slices.Clone(sums)
-			for sentence := range s.sentences {
-				for r := range runs {
-					pick := r + random.IntN(len(runs)-r)
-					sums[r], sums[pick] = sums[pick], sums[r]
-					addRow(sums[r], runs[r][sentence])
+		func(random *rand.Rand, rows, sums []float64) {
+			width := len(sums) / len(runs)
+			places := make([]int, len(runs))
+			for r := range places {
+				places[r] = r * width
+			}
+			for len(rows) > 0 {
+				for r := range places {
+					pick := r + random.IntN(len(places)-r)
+					places[r], places[pick] = places[pick], places[r]
+					addRow(sums[places[r]:], rows[:width])
+					rows = rows[width:]
 				}
 			}
 		})
@@ -130,12 +135,9 @@ func (s *Scorer) totals(runs []Stats) []float64 {
 // bootstrap draws test sets with replacement, the same ones for all runs.
 func (s *Scorer) bootstrap(ctx context.Context, runs []Stats, resampling Resampling, statistic func(scores []float64) float64) (Interval, error) {
 	values, err := s.resample(ctx, runs, cmp.Or(resampling.Samples, DefaultSamples), resampling.Seed, statistic,
-		func(random *rand.Rand, sums [][]float64) {
+		func(random *rand.Rand, rows, sums []float64) {
 			for range s.sentences {
-				sentence := random.IntN(s.sentences)
-				for r, run := range runs {
-					addRow(sums[r], run[sentence])
-				}
+				addRow(sums, rows[random.IntN(s.sentences)*len(sums):][:len(sums)])
 			}
 		})
 	if err != nil {
@@ -146,20 +148,25 @@ func (s *Scorer) bootstrap(ctx context.Context, runs []Stats, resampling Resampl
 	return Interval{values[tail], values[len(values)-1-tail]}, nil
 }
 
-// resample returns count values of statistic, each over the scores of the sums,
-// one for each run, that draw fills. Each draw has its own random stream.
+// resample returns count values of statistic, each over the scores of the sums
+// that draw fills. sums holds a row for each run, and rows holds as much for each
+// sentence in turn. Each draw has its own random stream.
 func (s *Scorer) resample(ctx context.Context, runs []Stats, count int, seed uint64,
-	statistic func(scores []float64) float64, draw func(random *rand.Rand, sums [][]float64),
+	statistic func(scores []float64) float64, draw func(random *rand.Rand, rows, sums []float64),
 ) ([]float64, error) {
+	width := len(runs[0][0])
+	rows := make([]float64, 0, s.sentences*len(runs)*width)
+	for sentence := range s.sentences {
+		for _, run := range runs {
+			rows = append(rows, run[sentence]...)
+		}
+	}
 	values := make([]float64, count)
 	err := parallel.For(ctx, s.threads, count, func(_, index int) error {
-		sums, scores := make([][]float64, len(runs)), make([]float64, len(runs))
-		for r := range sums {
-			sums[r] = make([]float64, len(runs[r][0]))
-		}
-		draw(rand.New(rand.NewPCG(seed, uint64(index))), sums)
-		for r, sum := range sums {
-			scores[r] = s.measure.score(sum)
+		sums, scores := make([]float64, len(runs)*width), make([]float64, len(runs))
+		draw(rand.New(rand.NewPCG(seed, uint64(index))), rows, sums)
+		for r := range scores {
+			scores[r] = s.measure.score(sums[r*width:][:width])
 		}
 		values[index] = statistic(scores)
 		return nil
