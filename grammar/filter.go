@@ -26,7 +26,7 @@ const notInVocabulary Symbol = -1 << 31
 // which may cover maxSpan words, or any number if that is 0.
 func NewFilter(sentences [][]string, vocabulary *Vocabulary, maxSpan int) *Filter {
 	f := &Filter{byWord: make([]*roaring.Bitmap, vocabulary.Len()), byPair: map[uint64]*roaring.Bitmap{}, maxSpan: maxSpan}
-	for number, words := range sentences {
+	for number, words := range cutLong(sentences, maxSpan) {
 		sentence := make([]Symbol, len(words))
 		for i, word := range words {
 			id, ok := vocabulary.ID(word)
@@ -49,6 +49,18 @@ func NewFilter(sentences [][]string, vocabulary *Vocabulary, maxSpan int) *Filte
 		f.sentences = append(f.sentences, sentence)
 	}
 	return f
+}
+
+// cutLong cuts long sentences into pieces that overlap enough to hold every span,
+// so that a question about a few words does not search a whole document.
+func cutLong(sentences [][]string, maxSpan int) (pieces [][]string) {
+	for _, words := range sentences {
+		for maxSpan > 0 && len(words)/3 > maxSpan {
+			pieces, words = append(pieces, words[:3*maxSpan-1]), words[2*maxSpan:]
+		}
+		pieces = append(pieces, words)
+	}
+	return pieces
 }
 
 // Fork returns a Filter over the same index for another goroutine.
