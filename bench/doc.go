@@ -5,5 +5,5 @@
 //	go test ./bench -run '^$' -bench .
 //
 // These figures are of a warm process. Command frontier times fresh ones, side
-// by side with other decoders.
+// by side with other decoders, and command survey times every other job.
 package bench

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/stele-mt/stele/bench/internal/usage"
 )
 
 const outputFile = "output"
@@ -116,14 +117,9 @@ func (h *harness) execute(ctx context.Context, t *task, r *run, input string) (f
 	if err != nil {
 		return 0, 0, err
 	}
-	var complaints bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, &complaints
-	forgetOwnPeak()
-	if err := errors.Join(cmd.Run(), out.Close()); err != nil {
-		const tail = 1000
-		return 0, 0, fmt.Errorf("%s, in %s: %w\n%s", cmd, cmd.Dir, err, complaints.Bytes()[max(complaints.Len()-tail, 0):])
-	}
-	return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), peakBytes(cmd.ProcessState), nil
+	cmd.Stdin, cmd.Stdout = in, out
+	used, err := usage.Run(cmd)
+	return used.Seconds, used.PeakBytes, errors.Join(err, out.Close())
 }
 
 func median(values []float64) float64 {
