@@ -20,10 +20,10 @@ import (
 // WorkDir is the folder, inside a model's, that training keeps its stages in.
 const WorkDir = "stele-work"
 
-// isHashed reports whether a name is one that FileName gives.
-func isHashed(name string) bool {
-	hashed, _ := regexp.MatchString(`^[a-z]+-[0-9a-f]{16}\.stele$`, name)
-	return hashed
+// IsFileName reports whether a name is one that FileName gives.
+func IsFileName(name string) bool {
+	stem, ok := strings.CutSuffix(name, ".stele")
+	return ok && regexp.MustCompile(`^[a-z]+-[0-9a-f]{16}$`).MatchString(stem)
 }
 
 func isTemporary(name string) bool { return strings.HasPrefix(name, atomicfile.TempPrefix) }
@@ -70,7 +70,7 @@ func isReplaceable(entries []os.DirEntry) bool {
 		switch name := entry.Name(); {
 		case name == ConfigFile:
 			hasConfig = true
-		case isHashed(name):
+		case IsFileName(name):
 			hasBinaries = true
 		case name != WorkDir && !isTemporary(name):
 			hasOthers = true
@@ -197,7 +197,7 @@ func (d *Draft) removeAllBut(keep []string) error {
 	d.sync()
 	entries, err := os.ReadDir(d.Dir)
 	for _, entry := range entries {
-		if name := entry.Name(); (isHashed(name) || isTemporary(name)) && !slices.Contains(keep, name) {
+		if name := entry.Name(); (IsFileName(name) || isTemporary(name)) && !slices.Contains(keep, name) {
 			// Windows refuses while a decoder maps the file; the next commit tries again.
 			_ = os.Remove(filepath.Join(d.Dir, name))
 		}

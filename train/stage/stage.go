@@ -14,7 +14,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -153,12 +153,9 @@ func Do[Result any](s *Store, key Key, work func() (Result, error)) (Result, Cos
 	return result, cost, textio.WriteBytes(s.Path(key.record()), data)
 }
 
+// filesIn returns the strings of a JSON record that name files.
 func filesIn(record []byte) []string {
-	var names []string
-	for _, match := range regexp.MustCompile(`"([a-z]+-[0-9a-f]{16}\.stele)"`).FindAllSubmatch(record, -1) {
-		names = append(names, string(match[1]))
-	}
-	return names
+	return slices.DeleteFunc(strings.Split(string(record), `"`), func(text string) bool { return !model.IsFileName(text) })
 }
 
 func (s *Store) use(key Key, record []byte) {
