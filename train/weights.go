@@ -42,7 +42,7 @@ func (j *Job) initialWeights(options extract.Options) model.Weights {
 			parts = []string{"1", "2"}
 		}
 		for _, part := range parts {
-			weights["MATCH"+part], weights["NOMATCH"+part] = 0.02/float64(len(parts)), -0.02/float64(len(parts))
+			weights["MATCH"+part], weights["NOMATCH"+part] = 0.04/float64(len(parts)), -0.02/float64(len(parts))
 		}
 	}
 	return weights

@@ -20,10 +20,9 @@ const (
 // The defaults of Options.
 const (
 	DefaultRounds       = 10
-	DefaultC            = 0.01
-	DefaultEpochs       = 60
+	DefaultC            = 0.0003
 	DefaultMinSentences = 10
-	DefaultSparseStep   = 0.1
+	DefaultSparseStep   = 0.5
 	DefaultRestarts     = 20
 	DefaultDirections   = 5
 )
@@ -42,7 +41,7 @@ type Options struct {
 	Sparse func(name string) bool
 
 	C            float64 // MIRA's largest step
-	Epochs       int     // MIRA's passes over the pool
+	Epochs       int     // MIRA's passes over the pool; by default 30, or more for a small set
 	MinSentences int     // in which a sparse feature must tell hypotheses apart, to be tuned
 	SparseStep   float64 // MIRA's step for sparse features, relative to dense ones
 	// Unit returns the factor that brings a feature to the scale that C is meant
@@ -79,7 +78,6 @@ func (o Options) complete(initial map[string]float64) (Options, error) {
 	o.Method = cmp.Or(o.Method, MIRA)
 	o.Rounds = cmp.Or(o.Rounds, DefaultRounds)
 	o.C = cmp.Or(o.C, DefaultC)
-	o.Epochs = cmp.Or(o.Epochs, DefaultEpochs)
 	o.MinSentences = cmp.Or(o.MinSentences, DefaultMinSentences)
 	o.SparseStep = cmp.Or(o.SparseStep, DefaultSparseStep)
 	o.Restarts = max(cmp.Or(o.Restarts, DefaultRestarts), 0)

@@ -249,3 +249,14 @@ func (p *pool) support() []int {
 	}
 	return counts
 }
+
+// magnitudes returns for each feature the sum of its absolute values in the sentences' first hypotheses.
+func (p *pool) magnitudes() []float64 {
+	sums := make([]float64, p.features.Len())
+	for s := range p.sentences {
+		for _, t := range p.sentences[s].Origin {
+			sums[t.ID] += math.Abs(float64(t.Value))
+		}
+	}
+	return sums
+}

@@ -56,3 +56,22 @@ func (p *problem) normalize(weights []float64) {
 		}
 	}
 }
+
+// limitStep draws weights back until they are within radius of the start, and
+// reports whether it had to. A distance is the share of the sentences' scores
+// that changes, so the weights of rare features move freely.
+func (p *problem) limitStep(weights []float64, radius float64) bool {
+	var moved, allowed float64
+	for id, magnitude := range p.pool.magnitudes() {
+		moved += magnitude * math.Abs(weights[id]-p.start[id])
+		allowed += radius * magnitude * math.Abs(p.start[id])
+	}
+	if allowed == 0 || moved <= allowed {
+		return false
+	}
+	for id, start := range p.start {
+		weights[id] = start + (weights[id]-start)*allowed/moved
+	}
+	p.normalize(weights)
+	return true
+}

@@ -42,6 +42,7 @@ type Round struct {
 	Length     float64 // of those, as a percentage of the references'
 	Expected   float64 // BLEU of these weights on the pool they came from; 0 in round 0
 	Tuned      int     // features that the optimiser was free to change
+	Shortened  bool    // the weights go only part of the way to the optimiser's
 	Added      int     // hypotheses that were new to the pool
 	Pool       int     // hypotheses in the pool afterwards
 	Checkpoint bool    // read from the checkpoint folder, not decoded
@@ -54,14 +55,19 @@ type Result struct {
 	Rounds  []Round
 }
 
-// collapse is the share of the best BLEU below which a round's weights are no
-// place to go on from: under them, MIRA's hopes are all among that round's failures.
-const collapse = 0.75
+// firstRadius is how far MIRA may move in its first round: see problem.limitStep.
+// The lists show which way the weights should go, but not how far: a little
+// beyond them, the decoder may find output of any length.
+const firstRadius = 0.25
+
+// setback is the share of the best BLEU below which a round has gone too far.
+// The next starts from the best weights again, with half the radius.
+const setback = 0.99
 
 // Run tunes from the initial weights. references holds one or more whole
 // translations of the development set, with one string a sentence.
 //
-// It stops when a round adds nothing to the pool, or after decoding the weights
+// It stops when a whole step adds nothing to the pool, or after decoding the weights
 // of the last optimisation. The result depends on the seed, but not on the number
 // of threads or on an interruption.
 func Run(ctx context.Context, decode Decode, references [][]string, initial map[string]float64, options Options) (Result, error) {
@@ -82,7 +88,7 @@ func Run(ctx context.Context, decode Decode, references [][]string, initial map[
 	saved := newCheckpoints(options.Checkpoint, options.CheckpointKey, references)
 
 	var result Result
-	weights, round := maps.Clone(initial), Round{}
+	weights, round, radius := maps.Clone(initial), Round{}, firstRadius
 	for {
 		var news *batch
 		if news, round.Checkpoint = saved.load(round.Number, weights); !round.Checkpoint {
@@ -103,24 +109,26 @@ func Run(ctx context.Context, decode Decode, references [][]string, initial map[
 		if round.Number == 0 || round.BLEU > result.Best.BLEU {
 			result.Weights, result.Best = weights, round
 		}
+		if round.BLEU < setback*result.Best.BLEU {
+			weights, radius = result.Weights, radius/2
+		} else if round.Shortened {
+			radius *= 2
+		}
 		if options.Progress != nil {
 			options.Progress(round)
 		}
-		if round.Added == 0 || round.Number == options.Rounds {
+		if round.Added == 0 && !round.Shortened || round.Number == options.Rounds {
 			return result, nil
 		}
-		if round.BLEU < collapse*result.Best.BLEU {
-			weights = result.Weights
-		}
 		round = Round{Number: round.Number + 1}
-		if weights, err = optimize(ctx, pool, weights, options, &round); err != nil {
+		if weights, err = optimize(ctx, pool, weights, radius, options, &round); err != nil {
 			return Result{}, err
 		}
 	}
 }
 
 // optimize returns the weights to decode in round, and notes how it found them.
-func optimize(ctx context.Context, pool *pool, previous map[string]float64, options Options, round *Round) (map[string]float64, error) {
+func optimize(ctx context.Context, pool *pool, previous map[string]float64, radius float64, options Options, round *Round) (map[string]float64, error) {
 	problem := newProblem(pool, previous, options)
 	method := problem.mira
 	if options.Method == MERT {
@@ -130,11 +138,13 @@ func optimize(ctx context.Context, pool *pool, previous map[string]float64, opti
 	if err != nil {
 		return nil, err
 	}
+	if problem.normalize(found); options.Method == MIRA {
+		round.Shortened = problem.limitStep(found, radius)
+	}
 	round.Tuned = len(problem.dense) + len(problem.sparse)
 	if round.Expected, err = pool.bleu(ctx, found); err != nil {
 		return nil, err
 	}
-	problem.normalize(found)
 	weights := map[string]float64{}
 	for id, name := range pool.features.All() {
 		if _, listed := previous[name]; listed || found[id] != 0 {

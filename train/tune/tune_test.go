@@ -108,8 +108,28 @@ func TestStopping(t *testing.T) {
 		t.Errorf("two optimisations gave the rounds %+v and reported %+v", result.Rounds, reported)
 	}
 	rounds := smallTask().tune(60, flatWeights(), Options{}).Rounds
-	if last := rounds[len(rounds)-1]; last.Number != 1 || last.Added != 0 || last.Pool != 40*60 || last.Expected != last.BLEU {
+	if last := rounds[len(rounds)-1]; last.Shortened || !rounds[len(rounds)-2].Shortened || last.Added != 0 || last.Pool != 40*60 || last.Expected != last.BLEU {
 		t.Errorf("complete lists ended with %+v", last)
+	}
+}
+
+func TestStepsAreLimited(t *testing.T) {
+	// The lists always call for less of A, but round 2 is a disaster.
+	var given []float64
+	decode := func(_ context.Context, weights map[string]float64, round int) ([][]Hypothesis, error) {
+		given = append(given, weights["A"]/(math.Abs(weights["A"])+math.Abs(weights["B"])))
+		first := "a b c d z"
+		if round == 2 {
+			first = "z"
+		}
+		return [][]Hypothesis{{{first, []Feature{{"A", 1}, {"B", 1}}}, {"a b c d e", []Feature{{"A", 0.9}, {"B", 1.001}}}}}, nil
+	}
+	must(Run(t.Context(), decode, [][]string{{"a b c d e"}}, map[string]float64{"A": 1, "B": 1}, Options{Rounds: 3, C: 1}))
+	if step := given[0] - given[1]; step < 0.05 || step > firstRadius {
+		t.Errorf("the first step took A from %.2f to %.2f", given[0], given[1])
+	}
+	if given[2] >= given[1] || given[3] != given[1] {
+		t.Errorf("A went through %.2f: want a longer second step, and then a new start", given)
 	}
 }
 
