@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 
 	"github.com/stele-mt/stele/chart"
-	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/flat"
 )
 
@@ -115,57 +114,41 @@ type cubes struct {
 
 // seed starts on the cubes, best first, until the next cannot reach the floor.
 func (s *Search) seed(c cubes) {
-	ceiling := s.optimism * float32(len(c.piles)) // the most that fillers are expected to add to a rule
 	s.corner = s.corner[:0]
 	for _, id := range c.piles {
 		best := s.piles[id].best
 		if best == 0 {
 			return
 		}
-		s.corner, ceiling = append(s.corner, best), ceiling+s.items[best].score
+		s.corner = append(s.corner, best)
 	}
-	chain, heads := int32(anyLabel), s.sentence.Heads(c.side)
-	if s.strict && s.sentence.Chart.Sides[c.side].Table >= 0 {
-		chain = sameLabel
+	heads, ceiling := s.sentence.Heads(c.side), s.ceiling()
+	if s.strict && len(c.piles) > 0 && s.sentence.Chart.Sides[c.side].Table >= 0 {
+		s.seedByLabels(c, heads, ceiling)
+		return
 	}
-	if end := 2*c.done + firstBatch; end < len(heads) && chain == sameLabel && !s.guided {
-		s.postpone(cubes{c.side, c.piles, 0, end}, s.sentence.Rules[heads[end]].Score+ceiling)
-		heads = heads[:end]
-	}
-	for _, head := range heads[c.done:] {
-		r := &s.sentence.Rules[head]
-		if r.Score+ceiling < s.floor {
+	for _, head := range heads {
+		if s.sentence.Rules[head].Score+ceiling < s.floor {
 			return
 		}
-		if chain == sameLabel && !s.matchLabels(c.piles, s.sentence.GapsOf(r)) {
-			continue
-		}
-		if s.guided {
-			s.sweepCube(head, chain, c.lag)
-		} else {
-			s.queueCube(head, chain)
-		}
+		s.start(head, anyLabel, c.lag)
 	}
 }
 
-// matchLabels sets s.corner to the best fillers that have the given labels, if there are such.
-func (s *Search) matchLabels(piles []int32, labels []grammar.Label) bool {
-	// Most tuples fail, and the bits say so without a probe of the table.
-	all := uint64(1)
-	for k, id := range piles {
-		all &= s.labelBits[id][uint32(labels[k])/64%labelWords] >> (labels[k] & 63)
+// ceiling is the most that the fillers in s.corner are expected to add to a rule.
+func (s *Search) ceiling() float32 {
+	sum := s.optimism * float32(len(s.corner))
+	for _, id := range s.corner {
+		sum += s.items[id].score
 	}
-	if all == 0 {
-		return false
+	return sum
+}
+
+// start searches the cube of a list of rules, from s.corner along a chain.
+func (s *Search) start(head, chain int32, lag float32) {
+	if s.guided {
+		s.sweepCube(head, chain, lag)
+	} else {
+		s.queueCube(head, chain)
 	}
-	for k, id := range piles {
-		best := s.byLabel.Get(flat.Pair(id, labels[k]))
-		if best == 0 {
-			if best = s.piles[id].wildcard; best == 0 {
-				return false
-			}
-		}
-		s.corner[k] = best
-	}
-	return true
 }

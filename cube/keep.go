@@ -146,22 +146,8 @@ func (s *Search) chain(id, first int32) {
 				it.next[sameLabel] = p.wildcard
 			}
 			*best = i
-			s.labelBits[id][uint32(it.label)/64%labelWords] |= 1 << (it.label & 63)
+			s.labelBits[id].add(uint16(it.label))
 		}
 	}
 	s.order = order
-}
-
-// resetLabelBits leaves a pile with no labels or, if it has a wildcard, with all.
-func (s *Search) resetLabelBits(id int32) {
-	if missing := len(s.piles) - len(s.labelBits); missing > 0 {
-		s.labelBits = append(s.labelBits, make([]labelSet, missing)...)
-	}
-	var word uint64
-	if s.piles[id].wildcard != 0 {
-		word = ^word
-	}
-	for i := range s.labelBits[id] {
-		s.labelBits[id][i] = word
-	}
 }

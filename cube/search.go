@@ -13,7 +13,6 @@ import (
 
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/score"
 )
@@ -53,11 +52,6 @@ type pile struct {
 	wildcard int32 // the best copied word or given translation; these fill a gap of any label
 }
 
-// labelSet has a bit for each label of a pile's items. Many labels share bits.
-type labelSet [labelWords]uint64
-
-const labelWords = 128
-
 // Search is the memory of one worker. It allocates only while it grows.
 type Search struct {
 	Forest chart.Forest
@@ -70,11 +64,10 @@ type Search struct {
 	labeled  bool // fillers' labels add to the score
 	divided  bool // items with different labels do not recombine
 
-	items     []item
-	piles     []pile     // by cell, then those of unary rounds
-	byLabel   flat.Table // the best item of a pile and label, under strict matching
-	labelBits []labelSet // by pile, under strict matching
-	labels    []grammar.Label
+	items  []item
+	piles  []pile // by cell, then those of unary rounds
+	labels []grammar.Label
+	labelIndex
 	cell
 	frontier
 	scout
@@ -107,7 +100,7 @@ func (s *Search) fillChart(ctx context.Context) error {
 	s.Forest.Reset()
 	s.items = append(s.items[:0], item{})
 	s.piles = append(s.piles[:0], make([]pile, len(c.Cells))...)
-	s.byLabel.Clear()
+	s.labelIndex.clear(len(c.Sides))
 	for id := range int32(len(c.Cells)) {
 		if b := s.budgetOf(id); b.limit > 0 {
 			if err := s.fill(ctx, id, b); err != nil {

@@ -58,7 +58,7 @@ type Result struct {
 // firstRadius is how far MIRA may move in its first round: see problem.limitStep.
 // The lists show which way the weights should go, but not how far: a little
 // beyond them, the decoder may find output of any length.
-const firstRadius = 0.25
+const firstRadius = 0.1
 
 // setback is the share of the best BLEU below which a round has gone too far.
 // The next starts from the best weights again, with half the radius.
