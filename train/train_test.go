@@ -127,7 +127,7 @@ func TestAnInterruptedJobResumesAndKeepsThePreviousModel(t *testing.T) {
 		func(e Event) bool { return e.Stage == "lm" },
 		func(e Event) bool { return e.Stage == "extract" },
 		func(e Event) bool { return e.Stage == "tune" && e.Done > 0.1 },
-		func(e Event) bool { return strings.HasPrefix(e.Note, "round 1") },
+		func(e Event) bool { return strings.HasPrefix(e.Note, "round 0") },
 	} {
 		ctx, cancel := context.WithCancel(t.Context())
 		job.Progress = func(e Event) {
@@ -142,7 +142,7 @@ func TestAnInterruptedJobResumesAndKeepsThePreviousModel(t *testing.T) {
 	}
 	job.Progress = nil
 	report := check.Must(Train(t.Context(), job, path("model"), ""))
-	if redone(report) != "tune rank" || !report.Tuned.Rounds[1].Checkpoint {
+	if redone(report) != "tune rank" || !report.Tuned.Rounds[0].Checkpoint {
 		t.Errorf("it redid %s, with the rounds %+v", redone(report), report.Tuned.Rounds)
 	}
 	if !maps.Equal(contents(path("model")), contents(path("whole"))) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -54,6 +55,7 @@ func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) 
 			return ok && id >= grammar.DenseFeatures
 		})
 	}
+	t.Options.Unit = func(name string) float64 { return unitOf(&scorer.Config, name) }
 	t.Options.Progress = func(r tune.Round) {
 		listener.note(tuneStage, "round %d: BLEU %.2f, length %.1f%%", r.Number, r.BLEU, r.Length)
 	}
@@ -87,6 +89,17 @@ func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) 
 		})
 		return lists, errors.Join(err, weighed.Close())
 	}, dev.References, initial, t.Options)
+}
+
+// unitOf returns the factor that makes a feature a natural logarithm or a whole count.
+func unitOf(config *model.Config, feature string) float64 {
+	if penalty := config.WordPenalty; feature == penalty.Feature && penalty.Value != 0 {
+		return 1 / math.Abs(penalty.Value)
+	}
+	if slices.ContainsFunc(config.LMs, func(lm model.LM) bool { return lm.Feature == feature }) {
+		return math.Ln10
+	}
+	return 1
 }
 
 func hypothesesOf(r stele.Result) []tune.Hypothesis {

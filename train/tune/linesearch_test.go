@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/stele-mt/stele/internal/check"
 )
 
 // Small integers make many lines parallel, equal, or meet in one point.
@@ -25,9 +27,9 @@ func TestLineSearchEqualsTryingEveryInterval(t *testing.T) {
 				lists[s] = append(lists[s], Hypothesis{text(), []Feature{{"A", number()}, {"B", number()}, {"Held", number()}}})
 			}
 		}
-		pool := must(newPool([][]string{references}, 1))
+		pool := check.Must(newPool([][]string{references}, 1))
 		pool.name([]string{"A", "B", "Held"})
-		pool.add(must(pool.sift(ctx, lists)))
+		pool.add(check.Must(pool.sift(ctx, lists)))
 		point, direction := []float64{number(), number()}, []float64{number(), number()}
 		weightsAt := func(step float64) []float64 {
 			return []float64{point[0] + step*direction[0], point[1] + step*direction[1], 1}
@@ -45,7 +47,9 @@ func TestLineSearchEqualsTryingEveryInterval(t *testing.T) {
 			}
 		}
 		// On this grid sums are exact, so ties stay ties.
-		bleuAt := func(step float64) float64 { return must(pool.bleu(ctx, weightsAt(math.Round(step*(1<<20))/(1<<20)))) }
+		bleuAt := func(step float64) float64 {
+			return check.Must(pool.bleu(ctx, weightsAt(math.Round(step*(1<<20))/(1<<20))))
+		}
 		slices.Sort(steps)
 		steps = slices.Compact(steps)
 		want := 0.0

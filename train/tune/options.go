@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
-	"strings"
 )
 
 // Method is an optimiser, by its name on the command line.
@@ -45,7 +43,7 @@ type Options struct {
 	MinSentences int     // in which a sparse feature must tell hypotheses apart, to be tuned
 	SparseStep   float64 // MIRA's step for sparse features, relative to dense ones
 	// Unit returns the factor that brings a feature to the scale that C is meant
-	// for: natural logarithms and whole counts. DefaultUnit by default.
+	// for: natural logarithms and whole counts. It is 1 by default.
 	Unit func(name string) float64
 
 	Restarts   int // MERT's random starting points, beside the current weights; none if negative
@@ -63,16 +61,6 @@ type Options struct {
 	Progress func(Round)
 }
 
-// DefaultUnit is ln 10 for the language models and the word penalty, which the
-// decoder keeps in base-10 units, and 1 for all other features.
-func DefaultUnit(name string) float64 {
-	switch strings.TrimRight(name, "_0123456789") {
-	case "LanguageModel", "lm", "WordPenalty":
-		return math.Ln10
-	}
-	return 1
-}
-
 // complete checks the options and fills in the defaults.
 func (o Options) complete(initial map[string]float64) (Options, error) {
 	o.Method = cmp.Or(o.Method, MIRA)
@@ -83,7 +71,7 @@ func (o Options) complete(initial map[string]float64) (Options, error) {
 	o.Restarts = max(cmp.Or(o.Restarts, DefaultRestarts), 0)
 	o.Directions = max(cmp.Or(o.Directions, DefaultDirections), 0)
 	if o.Unit == nil {
-		o.Unit = DefaultUnit
+		o.Unit = func(string) float64 { return 1 }
 	}
 	if o.Sparse == nil {
 		o.Sparse = func(name string) bool {

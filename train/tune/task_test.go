@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/stele-mt/stele/eval"
+	"github.com/stele-mt/stele/internal/check"
 )
 
 // task is an artificial translation task. A sentence is a row of slots, and a
@@ -108,20 +109,13 @@ func (t task) decoder(k int) Decode {
 // bleu decodes the task and scores it apart from the tuner.
 func (t task) bleu(weights map[string]float64) float64 {
 	var output []string
-	for _, list := range must(t.decoder(1)(context.Background(), weights, 0)) {
+	for _, list := range check.Must(t.decoder(1)(context.Background(), weights, 0)) {
 		output = append(output, list[0].Text)
 	}
-	scorer := must(eval.NewScorer(eval.BLEU, [][]string{t.references}, eval.Options{Tokenizer: eval.TokenizeNone}))
-	return must(scorer.Score(context.Background(), output))
+	scorer := check.Must(eval.NewScorer(eval.BLEU, [][]string{t.references}, eval.Options{Tokenizer: eval.TokenizeNone}))
+	return check.Must(scorer.Score(context.Background(), output))
 }
 
 func (t task) tune(k int, initial map[string]float64, options Options) Result {
-	return must(Run(context.Background(), t.decoder(k), [][]string{t.references}, initial, options))
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
+	return check.Must(Run(context.Background(), t.decoder(k), [][]string{t.references}, initial, options))
 }

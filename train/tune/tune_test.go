@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stele-mt/stele/internal/check"
 )
 
 func forEachMethod(t *testing.T, test func(*testing.T, Method)) {
@@ -50,9 +52,9 @@ func TestSparseFeaturesHelpOnUnseenText(t *testing.T) {
 
 func TestUselessSparseFeaturesDoNotOverfit(t *testing.T) {
 	dev := taskShape{sentences: 400, hypotheses: 30, noise: 0.8, labels: 20_000}.generate(1)
-	dense := dev.tune(30, flatWeights(), Options{MinSentences: math.MaxInt}).Best.BLEU
-	guarded := dev.tune(30, flatWeights(), Options{}).Best.BLEU
-	unguarded := dev.tune(30, flatWeights(), Options{MinSentences: 1, SparseStep: 1}).Best.BLEU
+	dense := dev.tune(30, plantedWeights(), Options{MinSentences: math.MaxInt}).Best.BLEU
+	guarded := dev.tune(30, plantedWeights(), Options{}).Best.BLEU
+	unguarded := dev.tune(30, plantedWeights(), Options{MinSentences: 1, SparseStep: 1}).Best.BLEU
 	if guarded > dense+1 || unguarded < dense+2 {
 		t.Errorf("noise raises BLEU from %.2f to %.2f, and to %.2f with no guard", dense, guarded, unguarded)
 	}
@@ -69,7 +71,13 @@ func TestMIRAIsTheSameInOtherUnits(t *testing.T) {
 	want := natural.tune(60, initial, Options{}).Weights["A"] * math.Ln10
 	delete(initial, "A")
 	initial["LanguageModel"] = math.Ln10
-	if got := decimal.tune(60, initial, Options{}).Weights["LanguageModel"]; math.Abs(got-want) > 1e-4 {
+	unit := func(name string) float64 {
+		if name == "LanguageModel" {
+			return math.Ln10
+		}
+		return 1
+	}
+	if got := decimal.tune(60, initial, Options{Unit: unit}).Weights["LanguageModel"]; math.Abs(got-want) > 1e-4 {
 		t.Errorf("weight %v, want %v", got, want)
 	}
 }
@@ -124,7 +132,7 @@ func TestStepsAreLimited(t *testing.T) {
 		}
 		return [][]Hypothesis{{{first, []Feature{{"A", 1}, {"B", 1}}}, {"a b c d e", []Feature{{"A", 0.9}, {"B", 1.001}}}}}, nil
 	}
-	must(Run(t.Context(), decode, [][]string{{"a b c d e"}}, map[string]float64{"A": 1, "B": 1}, Options{Rounds: 3, C: 1}))
+	check.Must(Run(t.Context(), decode, [][]string{{"a b c d e"}}, map[string]float64{"A": 1, "B": 1}, Options{Rounds: 3, C: 1}))
 	if step := given[0] - given[1]; step < 0.05 || step > firstRadius {
 		t.Errorf("the first step took A from %.2f to %.2f", given[0], given[1])
 	}
@@ -141,7 +149,7 @@ func TestTheBestDecodedWeightsWin(t *testing.T) {
 		given = append(given, weights)
 		return [][]Hypothesis{{{texts[round], []Feature{{"A", float64(-round)}}}}, nil}, nil
 	}
-	result := must(Run(t.Context(), decode, [][]string{{"e f g h", ""}, {"a b c d", ""}}, flatWeights(), Options{Rounds: 2}))
+	result := check.Must(Run(t.Context(), decode, [][]string{{"e f g h", ""}, {"a b c d", ""}}, flatWeights(), Options{Rounds: 2}))
 	if result.Best.Number != 1 || result.Best.BLEU != 100 || !maps.Equal(result.Weights, given[1]) || maps.Equal(given[1], given[2]) {
 		t.Errorf("got %+v after decoding %v", result, given)
 	}
@@ -177,7 +185,7 @@ func TestResuming(t *testing.T) {
 	}
 
 	path := filepath.Join(options.Checkpoint, "round-1.pool")
-	flipped := must(os.ReadFile(path))
+	flipped := check.Must(os.ReadFile(path))
 	flipped[len(flipped)/2] ^= 1
 	for _, damaged := range [][]byte{flipped, flipped[:100], nil} {
 		if err := os.WriteFile(path, damaged, 0o666); err != nil {
@@ -225,7 +233,7 @@ func BenchmarkRound(b *testing.B) {
 			dev := taskShape{sentences: 1000, hypotheses: 100, noise: 0.8, labels: c.labels}.generate(1)
 			decode := func(context.Context, map[string]float64, int) ([][]Hypothesis, error) { return dev.hypotheses, nil }
 			for b.Loop() {
-				must(Run(b.Context(), decode, [][]string{dev.references}, flatWeights(), Options{Method: c.method, Rounds: 1}))
+				check.Must(Run(b.Context(), decode, [][]string{dev.references}, flatWeights(), Options{Method: c.method, Rounds: 1}))
 			}
 		})
 	}
