@@ -58,7 +58,7 @@ func (m *Model) read(ctx context.Context, line string, p *plan) (s source, err e
 		return s, errors.New("the segment names a grammar file, and reading those is not turned on")
 	case p.Input.Lattices:
 		scores := input.LatticeScores{Name: m.scorer.Config.Input.LatticeName, AsWritten: m.scorer.Config.Input.LatticeAsWritten, Weight: m.scorer.WeightOf}
-		s.words, s.extras, err = input.ParseLattice(p.text.spell(s.text), scores)
+		s.words, s.extras, err = input.ParseLattice(p.text.spell(p.text.source, s.text), scores)
 	case p.Input.Markup != "":
 		s.words, s.plain, s.extras, err = p.text.parseMarkup(s.text, p.Input.Markup)
 	default:

@@ -130,6 +130,9 @@ type Search struct {
 type Text struct {
 	Source string `toml:"source,omitempty"`
 	Target string `toml:"target,omitempty"`
+	// ComposeSource and ComposeTarget put a side that has no file in Unicode's composed form.
+	ComposeSource bool `toml:"compose_source,omitempty"`
+	ComposeTarget bool `toml:"compose_target,omitempty"`
 }
 
 // Format says how the folder is stored.

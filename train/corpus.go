@@ -41,7 +41,7 @@ func (p *pipeline) readCorpus(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	inputs := []any{files, p.Columns, p.SourceLanguage, p.TargetLanguage, p.Tokenized, p.Characters, p.NoTuning, p.TuneSentences}
+	inputs := []any{files, p.Columns, p.SourceLanguage, p.TargetLanguage, p.Tokenized, p.Tokenized && len(p.LMs) > 0, p.Characters, p.NoTuning, p.TuneSentences}
 	if p.corpus, err = do(p, corpusStage, inputs, func() (corpusFiles, error) { return p.prepare(ctx) }); err != nil {
 		return err
 	}
@@ -62,11 +62,11 @@ func (p *pipeline) prepare(ctx context.Context) (c corpusFiles, err error) {
 	if p.DevSource == "" && !p.NoTuning {
 		c.Held, withheld = holdOut(source, target, p.TuneSentences)
 	}
-	splitSource, err := p.tokenizeSide(ctx, SourceSide, source, withheld, &c.Text.Source)
+	splitSource, err := p.tokenizeSide(ctx, SourceSide, source, withheld, &c.Text)
 	if err != nil {
 		return c, err
 	}
-	splitTarget, err := p.tokenizeSide(ctx, TargetSide, target, withheld, &c.Text.Target)
+	splitTarget, err := p.tokenizeSide(ctx, TargetSide, target, withheld, &c.Text)
 	if err != nil {
 		return c, err
 	}
@@ -113,12 +113,12 @@ func without(lines []string, withheld []bool) []string {
 }
 
 // tokenizeSide replaces lines with their tokens, and returns what splits other
-// text in the same way. It sets file to the name under which that is stored.
-func (p *pipeline) tokenizeSide(ctx context.Context, side Side, lines []string, withheld []bool, file *string) (split func(string) []string, err error) {
-	if *file, err = p.learnText(side, without(lines, withheld)); err != nil {
+// text in the same way. It notes that way in text.
+func (p *pipeline) tokenizeSide(ctx context.Context, side Side, lines []string, withheld []bool, text *model.Text) (split func(string) []string, err error) {
+	if err = p.learnText(text, side, without(lines, withheld)); err != nil {
 		return nil, err
 	}
-	if split, err = p.splitter(*file); err != nil {
+	if split, err = p.splitter(*text, side); err != nil {
 		return nil, err
 	}
 	return split, parallel.Blocks(ctx, p.Threads, len(lines), 1000, func(_, first, end int) {

@@ -119,7 +119,7 @@ func (p *pipeline) findDevTrees() (err error) {
 	}
 	dev := Set{Lines: p.corpus.Held.Pairs}
 	if p.DevSource != "" {
-		split, err := p.splitter(p.corpus.Text.Source)
+		split, err := p.splitter(p.corpus.Text, SourceSide)
 		if err != nil {
 			return err
 		}

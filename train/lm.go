@@ -86,7 +86,7 @@ func (p *pipeline) lmText(ctx context.Context) (*corpus.Text, error) {
 	if len(p.LMTexts) == 0 {
 		return text, nil
 	}
-	split, err := p.splitter(p.corpus.Text.Target)
+	split, err := p.splitter(p.corpus.Text, TargetSide)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ func (p *pipeline) filterInput() (input []string, err error) {
 	if len(p.Filters) == 0 {
 		return nil, nil
 	}
-	split, err := p.splitter(p.corpus.Text.Source)
+	split, err := p.splitter(p.corpus.Text, SourceSide)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ const (
 type use struct {
 	commands []string
 	loose    string // the files in which a blank line is no sentence
-	raw      bool   // its text passes through a tokeniser
+	trained  bool   // its model composes accents
 }
 
 func uses() map[string]use {
@@ -45,13 +45,17 @@ func uses() map[string]use {
 		}},
 		"lm text":    {commands: []string{"lm build --order 2 --out ./lm < target", "lm score ./lm < output"}},
 		"references": {commands: []string{"score --reference ./target --metric all < output"}},
-		"tsv":        {commands: []string{"train --corpus ./corpus.tsv --no-tuning --out ./m", listSource}, loose: "corpus.tsv", raw: true},
-		"tmx":        {commands: []string{"train --corpus ./corpus.tmx --no-tuning --out ./m", listSource}, loose: "corpus.tmx", raw: true},
+		"tsv":        {commands: []string{"train --corpus ./corpus.tsv --no-tuning --out ./m", listSource}, loose: "corpus.tsv", trained: true},
+		"tmx":        {commands: []string{"train --corpus ./corpus.tmx --no-tuning --out ./m", listSource}, loose: "corpus.tmx", trained: true},
+		"tokens": {commands: []string{
+			"train --tokenized --source ./source --target ./target --dev-source ./source --dev-target ./output --rounds 1 --out ./m",
+			listSource, "decode ./m --nbest 2 --glossary ./glossary.tsv < source", "decode ./m --nbest 2 --lattices < lattices",
+		}, loose: "glossary.tsv", trained: true},
 		"raw text": {commands: []string{
 			"train --source ./source --target ./target --dev-source ./source --dev-target ./output --rounds 1 --labels samt --target-trees ./penn --out ./m",
 			listSource, "decode ./m --nbest 2 --glossary ./glossary.tsv < source",
 			"decode ./m --nbest 2 --xml-input exclusive < markup", "decode ./m --nbest 2 --lattices < lattices",
-		}, loose: "glossary.tsv", raw: true},
+		}, loose: "glossary.tsv", trained: true},
 	}
 }
 
@@ -80,7 +84,7 @@ func savedForms() map[string]savedForm {
 			return saved
 		},
 		"decomposed accents": func(u use, _, text string) string {
-			if u.raw {
+			if u.trained {
 				return norm.NFD.String(text)
 			}
 			return text
