@@ -1,6 +1,7 @@
 package stele_test
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"strings"
@@ -40,6 +41,19 @@ func TestAwkwardLabelsHaveTheirOwnFeatures(t *testing.T) {
 			"[S] ||| de [NP,1] ||| [1]\n[NP] ||| a ||| plain ||| F=1\n[" + label + "] ||| a ||| awkward"}}.open(t)
 		if best := translate(t, m, "de a", stele.Options{}).Hypotheses[0]; best.Text != "awkward" || featureOf(best, name) != 1 {
 			t.Errorf("%s: got %+v", label, best)
+		}
+	}
+}
+
+func TestALargeSubstitutionWeightWidensTheBeams(t *testing.T) {
+	rules := "[S] ||| de [NP,1] ||| [1]\n[NP] ||| a ||| plain ||| F=1\n[VP] ||| a ||| unlikely"
+	for i := range 300 { // so many that the search uses beams
+		rules += fmt.Sprintf("\n[NP] ||| z ||| z%d", i)
+	}
+	for feature, weight := range map[string]float64{"subst(VP,NP)": 2, "subst(NP,NP)": -2, "NOMATCH": 2} {
+		m := textModel{config: softAndSparse, weights: model.Weights{feature: weight, "F": 1, "PassThrough": -9}, rules: []string{rules}}.open(t)
+		if got := translate(t, m, "de a z", stele.Options{TableLimit: stele.Unlimited}).Hypotheses[0].Text; !strings.HasPrefix(got, "unlikely") {
+			t.Errorf("%s: got %q", feature, got)
 		}
 	}
 }

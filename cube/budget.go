@@ -66,6 +66,12 @@ const labelShortfall = 0.5
 // fewRules is the number of rules below which a sentence is too cheap to risk a beam on.
 const fewRules = 100
 
+// boundless widens the beams until only the limits on items are left.
+const boundless = 1e6
+
+// usualSpread is how much a filler's label can matter without wider beams. Tuned weights stay below it.
+const usualSpread = 2
+
 // effort holds the budgets of cells on the scout's best translation.
 type effort struct {
 	ordinary, goal budget
@@ -89,11 +95,10 @@ func newEffort(popLimit int, labelGain float32) effort {
 	return e
 }
 
-// dropBeams leaves only the limits on items.
-func (e *effort) dropBeams() {
-	const wide = 1e6
+// widen allows for scores that can change by so much more than usual.
+func (e *effort) widen(by float32) {
 	for _, b := range [...]*budget{&e.ordinary, &e.goal} {
-		b.beam, b.reach, b.optimism = wide, wide, wide
+		b.beam, b.reach, b.optimism = b.beam+by, b.reach+by, b.optimism+by
 	}
 }
 

@@ -25,10 +25,12 @@ func (s *Search) explore() {
 	c := &s.sentence.Chart
 	s.sentence.FetchAll()
 	s.sides = s.sides[:0]
-	typical, high := s.sentence.SubstitutionRange()
+	typical, high, spread := s.sentence.SubstitutionRange()
 	s.effort = newEffort(s.options.PopLimit, high)
 	if s.sentence.FetchedRules() < fewRules {
-		s.effort.dropBeams()
+		s.effort.widen(boundless)
+	} else {
+		s.effort.widen(max(spread-usualSpread, 0))
 	}
 	for id, side := range c.Sides {
 		estimate := float32(hopeless)

@@ -51,6 +51,7 @@ type labelPart struct {
 	of              []partLabel        // by the system's label
 	match, mismatch float32
 	bestPair        float32
+	largest         float32 // of the absolute weights of pairs and sparse features
 	pairs           []float32
 	sparseIDs       flat.Table // 1 + a place in sparse
 	sparse          []float32
@@ -143,6 +144,7 @@ func (p *labelPart) readPairs(w *Scorer) {
 	p.pairs = make([]float32, (len(rows)+1)*int(width))
 	for _, pair := range pairs {
 		p.pairs[pair.row*width+pair.column], p.bestPair = pair.weight, max(p.bestPair, pair.weight)
+		p.largest = max(p.largest, pair.weight, -pair.weight)
 	}
 	for i := range p.of {
 		label := &p.of[i]
@@ -163,7 +165,7 @@ func (p *labelPart) readSparse(w *Scorer) {
 			key, ok = flat.Mix(key, uint64(id)), ok && known
 		}
 		if ok {
-			p.sparse = append(p.sparse, w.scaled(name))
+			p.sparse, p.largest = append(p.sparse, w.scaled(name)), max(p.largest, w.scaled(name), -w.scaled(name))
 			*p.sparseIDs.At(key) = int32(len(p.sparse))
 		}
 	}
@@ -194,18 +196,19 @@ func fires(lhs, gap, filler grammar.Label) (effectiveGap grammar.Label, pair, co
 // Soft reports whether substitutions are scored.
 func (s *Sentence) Soft() bool { return s.Match == model.Soft && s.Labeled }
 
-// SubstitutionRange returns what filling one gap typically adds to a score, and
-// the most that it is likely to. Both are 0 unless matching is soft.
-func (s *Sentence) SubstitutionRange() (typical, high float32) {
+// SubstitutionRange returns what filling one gap typically adds to a score, the most that
+// it is likely to, and how much the filler's label can matter. All are 0 unless matching is soft.
+func (s *Sentence) SubstitutionRange() (typical, high, spread float32) {
 	if !s.Soft() {
-		return 0, 0
+		return 0, 0, 0
 	}
 	for i := range s.substitutions {
 		p := &s.substitutions[i]
 		typical += (p.match + p.mismatch) / 2
 		high += max(p.match, p.mismatch, 0) + p.bestPair/2
+		spread += max(p.match-p.mismatch, p.mismatch-p.match) + p.largest
 	}
-	return typical, high
+	return typical, high, spread
 }
 
 // Substitute returns the score of filling the gaps of a loaded rule with items of the given labels.
