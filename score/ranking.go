@@ -44,6 +44,12 @@ func (w *Scorer) rankingName(table int) string {
 	if own := w.Config.Grammars[table].TableLimit; own != nil {
 		key = fmt.Append(key, *own)
 	}
+	if w.Config.Factors != nil { // they decide which part of a word each LM scores
+		key = fmt.Append(key, w.Config.Grammars[table].TargetFactors)
+		for _, entry := range w.Config.LMs {
+			key = fmt.Appendln(key, entry.Factor)
+		}
+	}
 	return model.FileName("ranking", xxhash.Sum64(key))
 }
 
@@ -83,6 +89,9 @@ func (w *Scorer) Check() error {
 			}
 		}
 	}
+	if w.boundaries != nil {
+		return w.boundaries.Verify()
+	}
 	return nil
 }
 
@@ -113,19 +122,18 @@ func (w *Scorer) writeRanking(ctx context.Context, out io.Writer, table, threads
 	defer starts.Discard()
 	selection := w.Selection(w.Config.Search.Match, w.Config.Search.TableLimit)
 	rankers := make([]*ranker, parallel.Threads(threads))
-	sides, next, size := grammar.Side(w.Grammars[table].Sides), grammar.Side(0), 0
+	sides, size := int(w.Grammars[table].Sides), 0
 	file := binfmt.NewWriter(out, rankingFormat())
 	file.Section("lists")
 	starts.AppendUint64(0)
-	err = parallel.Ordered(ctx, threads, 4,
-		func() (grammar.Side, bool, error) { next += batch; return next - batch, next-batch < sides, nil },
-		func(worker int, first grammar.Side) (ranked rankedBatch, _ error) {
+	err = parallel.OrderedFor(ctx, threads, 4, (sides+batch-1)/batch,
+		func(worker, index int) (ranked rankedBatch, _ error) {
 			if rankers[worker] == nil {
 				rankers[worker] = newRanker(w)
 			}
 			ranked.ends = make([]int, 0, batch)
-			for side := first; side < min(first+batch, sides); side++ {
-				ranked.lists = rankers[worker].appendRanking(ranked.lists, table, side, selection)
+			for side := index * batch; side < min((index+1)*batch, sides); side++ {
+				ranked.lists = rankers[worker].appendRanking(ranked.lists, table, grammar.Side(side), selection)
 				ranked.ends = append(ranked.ends, len(ranked.lists))
 			}
 			return ranked, w.System.Err()

@@ -162,7 +162,7 @@ func (w *Scorer) UnusedWeights() []string {
 	for _, entry := range w.Config.LMs {
 		known = append(known, entry.UnknownFeature)
 	}
-	return slices.DeleteFunc(w.Weights.Names(), func(name string) bool {
+	unused := slices.DeleteFunc(slices.Collect(maps.Keys(w.Weights)), func(name string) bool {
 		return slices.Contains(known, name) || w.Config.Input.IsLatticeName(name) ||
 			isSubstitution(name) && w.Labeled || isPreference(name) && w.HasPreferences() ||
 			slices.ContainsFunc(w.Grammars, func(g *grammar.Grammar) bool {
@@ -170,4 +170,6 @@ func (w *Scorer) UnusedWeights() []string {
 				return ok
 			})
 	})
+	slices.Sort(unused)
+	return unused
 }
