@@ -97,6 +97,24 @@ func TestPathsStartAtTheConfigurationAndThenAtTheCurrentFolder(t *testing.T) {
 	}
 }
 
+func FuzzMosesFlags(f *testing.F) {
+	archive, err := txtar.ParseFile("testdata/systems.txtar")
+	check.OK(f, err)
+	dir := f.TempDir()
+	check.OK(f, txtar.Write(archive, dir))
+	f.Add("-n-best-list out 10 distinct -threads 2 -xml-input exclusive")
+	f.Add("-dl 3 -weight-overwrite LM0=1 -start-translation-id=4 -inputtype 2")
+	f.Fuzz(func(t *testing.T, flags string) {
+		if strings.ContainsAny(flags, `/\`) || strings.Contains(flags, "..") {
+			t.Skip("it might name a file outside the test's folder")
+		}
+		arguments := append([]string{"-f", filepath.Join(dir, configurations()[0])}, strings.Fields(flags)...)
+		if run, err := importer.ParseMosesRun(arguments); err == nil && (run.Threads < 0 || run.Options.NBest < 0) {
+			t.Errorf("a negative number is accepted: %+v", run)
+		}
+	})
+}
+
 func FuzzRead(f *testing.F) {
 	archive, err := txtar.ParseFile("testdata/systems.txtar")
 	check.OK(f, err)

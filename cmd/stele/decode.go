@@ -79,6 +79,9 @@ func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
 	if err := f.input.apply(&f.options); err != nil {
 		return err
 	}
+	if f.options.AllDerivations && f.options.NBest == 0 {
+		return errors.New("--all-derivations needs --nbest")
+	}
 	if f.trees != "" {
 		if f.options.SourceTrees, err = stele.ReadTrees(f.trees); err != nil {
 			return err

@@ -60,7 +60,7 @@ The rules go into a model with initial weights, ready for 'stele tune', or with
 }
 
 func (f *extractFlags) run(cmd *cobra.Command) (err error) {
-	if err := checkAnnotations(f.job); err != nil {
+	if err := checkLabelFlags(f.job); err != nil {
 		return err
 	}
 	if f.format == "" {

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,17 +29,30 @@ func addAnnotationFlags(cmd *cobra.Command, d *train.Data) {
 	flags.StringArrayVar(&d.Filters, "filter", nil, "keep only the rules that can apply to the input in this `FILE`, or to a dev set; repeat for several")
 }
 
-// checkAnnotations refuses trees or tags that would go unused because --labels was forgotten.
-func checkAnnotations(job train.Job) error {
-	if job.Labels != "" || job.TargetTrees+job.TargetTags == "" {
-		return nil
-	}
+// checkLabelFlags refuses flags that would go unused because --labels was forgotten or names other labels.
+func checkLabelFlags(job train.Job) error {
+	annotated := job.Labels == "" && job.TargetTrees+job.TargetTags != ""
 	job, err := job.Complete()
-	uses := func(scheme string) bool { return strings.Contains(job.Labels, scheme) }
-	if err == nil && !uses(label.SAMT) && !uses(label.Syntax) && !uses(label.Boundary) {
-		return errors.New("--target-trees and --target-tags need --labels that use them: samt, syntax or boundary")
+	if err != nil {
+		return err
 	}
-	return err
+	for _, flags := range []struct {
+		names   string
+		given   bool
+		schemes []string
+	}{
+		{"--target-trees and --target-tags", annotated, []string{label.SAMT, label.Syntax, label.Boundary}},
+		{"--chains and --double-concatenation", job.Chains != "" || job.DoubleConcatenation, []string{label.SAMT}},
+		{"--classes and --size-aware", job.Classes != 0 || job.SizeAware, []string{label.Boundary}},
+		{"--merge-discontinuous", job.MergeDiscontinuous, []string{label.Reorder1}},
+		{"--binarize and --relax", job.Binarize != "" || job.Relax != 0, []string{label.Syntax}},
+	} {
+		used := slices.ContainsFunc(strings.Split(job.Labels, "+"), func(scheme string) bool { return slices.Contains(flags.schemes, scheme) })
+		if flags.given && !used {
+			return fmt.Errorf("%s would go unused: give --labels %s", flags.names, strings.Join(flags.schemes, " or "))
+		}
+	}
+	return nil
 }
 
 func inputFiles(d train.Data) (files []string) {

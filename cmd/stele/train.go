@@ -33,7 +33,7 @@ is redone. The search flags are those that tuning decodes with.`,
 		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			applySearch(&job, search)
-			if err := checkAnnotations(job); err != nil {
+			if err := checkLabelFlags(job); err != nil {
 				return err
 			}
 			limitMemory(cmd, job.Memory)

@@ -199,9 +199,8 @@ func (e *Experiment) decode(ctx context.Context, trained *train.Trained, options
 	const name = "test"
 	r.Progress(train.Event{Stage: name})
 	err = trained.UseRanked(ctx, r.Threads, func(m *stele.Model) (err error) {
-		input := strings.NewReader(strings.Join(e.test.Source, "\n") + "\n")
 		cost, err = stage.Measure(func() error {
-			return m.TranslateStream(ctx, input, e.Test.Source, options, r.Threads, func(result stele.Result) error {
+			return m.TranslateRange(ctx, e.test.Source, 0, len(e.test.Source), options, r.Threads, func(result stele.Result) error {
 				results = append(results, result)
 				r.Progress(train.Event{Stage: name, Done: float64(len(results)) / float64(len(e.test.Source))})
 				return nil

@@ -10,17 +10,11 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/eval"
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/toycorpus"
 	"github.com/stele-mt/stele/train"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 const header = `seeds = [1, 2]
 metrics = ["bleu", "ter", "nist"]
@@ -60,15 +54,15 @@ func TestRunSharesStagesAndResumes(t *testing.T) {
 	for name, pairs := range map[string]int{"train": 200, "dev": 20, "test": 40} {
 		toycorpus.Write(t, data, name, pairs)
 	}
-	recipe, out := must(Read(testdir.Write(t, "r.toml", header+systems), Overrides{Data: data})), t.TempDir()
+	recipe, out := check.Must(Read(testdir.Write(t, "r.toml", header+systems), Overrides{Data: data})), t.TempDir()
 	run := func(only ...string) (ran string, table []string) {
-		e := must(New(recipe, filepath.Join(out, "work")))
-		must(0, e.Run(t.Context(), only, func(event train.Event) {
+		e := check.Must(New(recipe, filepath.Join(out, "work")))
+		check.Must(0, e.Run(t.Context(), only, func(event train.Event) {
 			if event.Cost != nil && !event.Cost.Reused {
 				ran += event.Stage + " "
 			}
 		}))
-		return ran, strings.Split(must(e.Write(t.Context(), out)), "\n")
+		return ran, strings.Split(check.Must(e.Write(t.Context(), out)), "\n")
 	}
 	if ran, table := run("Hiero"); ran != "corpus align lm extract tune test tune test " || !strings.HasPrefix(table[2], "| 2 | Hiero | 2 |") || table[3] != "" {
 		t.Errorf("it ran %q, and wrote %q", ran, table)
@@ -83,9 +77,9 @@ func TestRunSharesStagesAndResumes(t *testing.T) {
 	if ran, again := run(); ran != "" || !slices.Equal(again, table) {
 		t.Errorf("a finished experiment ran %q, or has another table", ran)
 	}
-	image := must(os.Open(filepath.Join(out, PlotFile)))
-	defer func() { must(0, image.Close()) }()
-	if must(png.Decode(image)).Bounds().Empty() || strings.Count(string(must(os.ReadFile(filepath.Join(out, "words-alone.2.txt")))), "\n") != 40 {
+	image := check.Must(os.Open(filepath.Join(out, PlotFile)))
+	defer func() { check.Must(0, image.Close()) }()
+	if check.Must(png.Decode(image)).Bounds().Empty() || strings.Count(string(check.Must(os.ReadFile(filepath.Join(out, "words-alone.2.txt")))), "\n") != 40 {
 		t.Error("the plot or the translations are wrong")
 	}
 }
@@ -94,7 +88,7 @@ func TestSystemsAndFlagsOverrideDefaults(t *testing.T) {
 	text := header + "shuffle = true\n" + systems + "shuffle = false\nrounds = 5\n"
 	flags := Overrides{Data: "d", Seeds: []uint64{9}, Test: Test{Sentences: 3}}
 	flags.Job.SourceLanguage, flags.Job.Alignment, flags.Job.NBest = "de", "links", 7
-	r := must(Read(testdir.Write(t, "r.toml", text), flags))
+	r := check.Must(Read(testdir.Write(t, "r.toml", text), flags))
 	first, last := r.Systems[0], r.Systems[2]
 	if !first.Shuffle || last.Shuffle || first.Rounds != 1 || last.Rounds != 5 || last.NBest != 7 ||
 		last.TestSearch != (train.Search{Algorithm: stele.Cube, PopLimit: stele.Unlimited}) ||
@@ -112,6 +106,7 @@ func TestBadRecipes(t *testing.T) {
 		header + "lables = \"samt\"\n":                                      `r.toml:21: the setting "lables"`,
 		header + systems + "rounds = \"many\"\n":                            "r.toml:30",
 		header + systems + "match = \"soft\"\n":                             `"Wider": --match soft needs --labels`,
+		header + systems + "[[System]]\n":                                   `write "System" as "system"`,
 		header + systems + "[[system]]\n":                                   "system 4 needs a name",
 		header + systems + "[[system]]\nname='hiero!'":                      "must differ",
 		header + strings.Replace(systems, `["Hiero"]`, `["Hero"]`, 1):       `against "Hero"`,
@@ -127,7 +122,7 @@ func TestBadRecipes(t *testing.T) {
 func TestTheShippedRecipesRead(t *testing.T) {
 	var flags Overrides
 	flags.Job.SourceLanguage, flags.Job.TargetLanguage = "de", "en"
-	paths := must(filepath.Glob("../../recipes/*.toml"))
+	paths := check.Must(filepath.Glob("../../recipes/*.toml"))
 	if len(paths) < 3 {
 		t.Errorf("the recipes are %q", paths)
 	}
@@ -151,4 +146,14 @@ func TestMarks(t *testing.T) {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}
+}
+
+func FuzzRecipe(f *testing.F) {
+	f.Add(header + systems)
+	f.Add(header + systems + "[[System]]\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if r, err := Read(testdir.Write(t, "r.toml", text), Overrides{}); err == nil && len(r.Systems)*len(r.Seeds) == 0 {
+			t.Error("a recipe with nothing to run is accepted")
+		}
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/toycorpus"
 	"github.com/stele-mt/stele/train"
@@ -28,10 +29,10 @@ max-phrase = 1
 	for name, pairs := range map[string]int{"train": 200, "dev": 20, "test": 40} {
 		toycorpus.Write(t, data, name, pairs)
 	}
-	recipe := must(Read(testdir.Write(t, "r.toml", strings.Replace(header, "copied", "jumps", 1)+systems), Overrides{Data: data, Seeds: []uint64{1}}))
-	e := must(New(recipe, filepath.Join(out, "work")))
-	must(0, e.Run(t.Context(), nil, func(train.Event) {}))
-	table := strings.Split(must(e.Write(t.Context(), out)), "\n")
+	recipe := check.Must(Read(testdir.Write(t, "r.toml", strings.Replace(header, "copied", "jumps", 1)+systems), Overrides{Data: data, Seeds: []uint64{1}}))
+	e := check.Must(New(recipe, filepath.Join(out, "work")))
+	check.Must(0, e.Run(t.Context(), nil, func(train.Event) {}))
+	table := strings.Split(check.Must(e.Write(t.Context(), out)), "\n")
 	if !strings.HasSuffix(table[0], "| No jump, % | Jump 1–2, % | Jump 3–6, % | Jump 7–12, % | Jump 13+, % |") ||
 		!strings.HasSuffix(table[2], "| 100.00 | 0.00 | 0.00 | 0.00 | 0.00 |") {
 		t.Fatal(strings.Join(table, "\n"))
@@ -39,7 +40,7 @@ max-phrase = 1
 	cells := strings.Split(table[3], "|")
 	var total, share float64
 	for _, cell := range slices.Backward(cells[len(cells)-6 : len(cells)-1]) {
-		share = must(strconv.ParseFloat(strings.TrimSpace(cell), 64))
+		share = check.Must(strconv.ParseFloat(strings.TrimSpace(cell), 64))
 		total += share
 	}
 	if math.Abs(total-100) > 0.03 || share == 100 {

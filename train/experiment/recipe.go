@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,6 +86,12 @@ func Read(path string, overrides Overrides) (*Recipe, error) {
 func (r *Recipe) complete(written table, overrides Overrides) error {
 	if len(r.Systems) == 0 {
 		return errors.New("it lists no [[system]]")
+	}
+	// The typed form takes keys in any case, but would then miss the defaults.
+	for _, key := range slices.Sorted(maps.Keys(written)) {
+		if lower := strings.ToLower(key); key != lower {
+			return fmt.Errorf("write %q as %q", key, lower)
+		}
 	}
 	defaults, _ := written["defaults"].(table)
 	systems, _ := written["system"].([]any)

@@ -28,7 +28,7 @@ func induceTags(ctx context.Context, text *corpus.Text, classes int) (annotation
 		tagged.labels.Add("C" + strconv.Itoa(class))
 	}
 	for n := range tagged.trees {
-		if words := text.Sentence(n); len(words) <= MaxWords {
+		if words := text.Sentence(n); len(words) <= corpus.MaxWords {
 			tagged.trees[n] = make(tree.Tree, len(words))
 			for i, word := range words {
 				tagged.trees[n][i] = tree.Node{Label: classOf[word], Start: uint16(i), End: uint16(i + 1)}

@@ -21,10 +21,6 @@ import (
 	"github.com/stele-mt/stele/train/tree"
 )
 
-// MaxWords is the longest sentence that is labelled. The phrase pairs of a
-// sentence pair with a longer side have no label, and so give no rules.
-const MaxWords = 1000
-
 // Span is the words from Start up to, but not including, End.
 type Span struct{ Start, End int }
 
@@ -68,7 +64,7 @@ func New(ctx context.Context, spec string, text *corpus.Parallel, options Option
 		return nil, errors.New("labels need a word alignment of the corpus")
 	}
 	if l.maxSpan == 0 {
-		l.maxSpan = MaxWords
+		l.maxSpan = corpus.MaxWords
 	}
 	var err error
 	if l.schemes, err = newSchemes(ctx, spec, text.Target, options); err != nil {
@@ -167,7 +163,7 @@ func (w *Worker) Load(n int) {
 	}
 	text := w.labeler.corpus
 	sourceLen, targetLen := len(text.Source.Sentence(n)), len(text.Target.Sentence(n))
-	if w.tooLong = max(sourceLen, targetLen) > MaxWords; w.tooLong {
+	if w.tooLong = max(sourceLen, targetLen) > corpus.MaxWords; w.tooLong {
 		return
 	}
 	w.pairs.load(text.Links[n], sourceLen, targetLen)

@@ -125,7 +125,7 @@ func TestFailedParseGetsDefaultLabel(t *testing.T) {
 }
 
 func TestOverlongSentenceHasNoLabels(t *testing.T) {
-	w := newLabeler(t, "boundary+reorder0", monotone(strings.Repeat("a ", MaxWords+1), "a"), Options{}).NewWorker()
+	w := newLabeler(t, "boundary+reorder0", monotone(strings.Repeat("a ", corpus.MaxWords+1), "a"), Options{}).NewWorker()
 	for n, want := range []int{0, 1} {
 		w.Load(n)
 		if got := w.Labels(Span{0, 1}, Span{0, 1}); len(got) != want {

@@ -2,8 +2,8 @@ package label
 
 import (
 	"iter"
-	"slices"
 
+	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/train/corpus"
 )
 
@@ -15,7 +15,7 @@ type side struct {
 }
 
 // reset starts a sentence. The caller counts each word's links in rank, then calls index.
-func (s *side) reset(length int) { s.rank = zeroed(s.rank, length+1) }
+func (s *side) reset(length int) { s.rank = flat.Zeroed(s.rank, length+1) }
 
 func (s *side) index() {
 	s.position, s.links = s.position[:0], append(s.links[:0], 0)
@@ -101,11 +101,4 @@ func (t *pairTable) all(maxSpan int) iter.Seq2[Span, Span] {
 			}
 		}
 	}
-}
-
-// zeroed returns n zeros, in the storage of s if they fit.
-func zeroed[T int | corner](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
 }

@@ -1,6 +1,9 @@
 package label
 
-import "github.com/stele-mt/stele/train/tree"
+import (
+	"github.com/stele-mt/stele/internal/flat"
+	"github.com/stele-mt/stele/train/tree"
+)
 
 // Reordering labels, of the 0th order and then of the 1st.
 const (
@@ -61,7 +64,7 @@ func (v *reorderingView) at(source, target int) *corner {
 
 func (v *reorderingView) load(_ int, pairs *pairTable) {
 	v.pairs = pairs
-	v.corners = zeroed(v.corners, len(pairs.source.links)*len(pairs.target.links))
+	v.corners = flat.Zeroed(v.corners, len(pairs.source.links)*len(pairs.target.links))
 	for _, p := range pairs.pairs {
 		*v.at(p.source.Start, p.target.Start) |= startStart
 		*v.at(p.source.Start, p.target.End) |= startEnd

@@ -84,7 +84,7 @@ func slowPairs(text *corpus.Parallel, n int, tightOnly bool) []tightPair {
 }
 
 func slowCore(links []corpus.Link, p tightPair) (core tightPair, linked bool) {
-	core = tightPair{Span{MaxWords, 0}, Span{MaxWords, 0}}
+	core = tightPair{Span{corpus.MaxWords, 0}, Span{corpus.MaxWords, 0}}
 	for _, link := range links {
 		if s, t := int(link.Source), int(link.Target); p.source.has(link.Source) {
 			core = tightPair{Span{min(core.source.Start, s), max(core.source.End, s+1)}, Span{min(core.target.Start, t), max(core.target.End, t+1)}}
