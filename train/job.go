@@ -17,7 +17,7 @@ import (
 
 // The defaults of a Job.
 const (
-	DefaultLabels           = label.None
+	DefaultLabels           = label.Boundary // of the Hiero system: the best on dev sets that needs no annotation
 	DefaultLMOrder          = 4
 	DefaultCharacterLMOrder = 8
 	DefaultTuneSentences    = 1000

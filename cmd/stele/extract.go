@@ -14,6 +14,7 @@ import (
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/train"
 	"github.com/stele-mt/stele/train/extract"
+	"github.com/stele-mt/stele/train/label"
 )
 
 type extractFlags struct {
@@ -51,7 +52,7 @@ The rules go into a model with initial weights, ready for 'stele tune', or with
 	flags.StringVar(&f.out, "out", "", "`MODEL` folder to write or replace; with --format, the table's file, which is otherwise standard output")
 	flags.StringVar(&f.format, "format", "", "write a text table in this `DIALECT`: cdec, joshua, moses or moses-phrase")
 	addAnnotationFlags(cmd, &f.job.Data)
-	addRuleFlags(cmd, &f.job)
+	addRuleFlags(cmd, &f.job, label.None)
 	flags.StringVar((*string)(&f.job.Match), "match", "", "`MODE` of label matching to extract for: soft (default), strict or preference")
 	addResourceFlags(cmd, &f.job.Resources)
 	require(cmd, "source", "target", "alignment")
@@ -60,7 +61,8 @@ The rules go into a model with initial weights, ready for 'stele tune', or with
 }
 
 func (f *extractFlags) run(cmd *cobra.Command) (err error) {
-	if err := checkLabelFlags(f.job); err != nil {
+	f.job.Labels = cmp.Or(f.job.Labels, label.None) // the rules may be for another decoder
+	if err := checkLabelFlags(f.job, cmd.Flags().Changed("labels")); err != nil {
 		return err
 	}
 	if f.format == "" {

@@ -30,8 +30,7 @@ func addAnnotationFlags(cmd *cobra.Command, d *train.Data) {
 }
 
 // checkLabelFlags refuses flags that would go unused because --labels was forgotten or names other labels.
-func checkLabelFlags(job train.Job) error {
-	annotated := job.Labels == "" && job.TargetTrees+job.TargetTags != ""
+func checkLabelFlags(job train.Job, labelsGiven bool) error {
 	job, err := job.Complete()
 	if err != nil {
 		return err
@@ -41,7 +40,7 @@ func checkLabelFlags(job train.Job) error {
 		given   bool
 		schemes []string
 	}{
-		{"--target-trees and --target-tags", annotated, []string{label.SAMT, label.Syntax, label.Boundary}},
+		{"--target-trees and --target-tags", !labelsGiven && job.TargetTrees+job.TargetTags != "", []string{label.SAMT, label.Syntax, label.Boundary}},
 		{"--chains and --double-concatenation", job.Chains != "" || job.DoubleConcatenation, []string{label.SAMT}},
 		{"--classes and --size-aware", job.Classes != 0 || job.SizeAware, []string{label.Boundary}},
 		{"--merge-discontinuous", job.MergeDiscontinuous, []string{label.Reorder1}},
@@ -82,11 +81,11 @@ func addDataFlags(cmd *cobra.Command, d *train.Data) {
 }
 
 // addRuleFlags adds all but --match and --table-limit, which are search flags too.
-func addRuleFlags(cmd *cobra.Command, j *train.Job) {
+func addRuleFlags(cmd *cobra.Command, j *train.Job, defaultLabels string) {
 	heading(cmd, "Labels")
 	flags := cmd.Flags()
 	flags.StringVar(&j.Labels, "labels", "", fmt.Sprintf("`LABELS` of the rules: %s, %s, or two joined by + (default %s)",
-		label.None, strings.Join(label.Schemes(), ", "), train.DefaultLabels))
+		label.None, strings.Join(label.Schemes(), ", "), defaultLabels))
 	flags.BoolVar(&j.SparseLabels, "sparse-labels", false, "under soft matching, add a feature for each way to fill a rule")
 	flags.StringVar((*string)(&j.Chains), "chains", "", "`PART` of a unary chain that samt names it by: whole (default), top or bottom")
 	flags.BoolVar(&j.DoubleConcatenation, "double-concatenation", false, "let samt try A+B+C")

@@ -33,7 +33,7 @@ is redone. The search flags are those that tuning decodes with.`,
 		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			applySearch(&job, search)
-			if err := checkLabelFlags(job); err != nil {
+			if err := checkLabelFlags(job, job.Labels != ""); err != nil {
 				return err
 			}
 			limitMemory(cmd, job.Memory)
@@ -57,7 +57,7 @@ is redone. The search flags are those that tuning decodes with.`,
 	heading(cmd, "Language model")
 	flags.IntVar(&job.LMOrder, "lm-order", 0, fmt.Sprintf("order of the language model (default %d, or %d on characters)", train.DefaultLMOrder, train.DefaultCharacterLMOrder))
 	flags.IntSliceVar(&job.LMPrune, "lm-prune", nil, "drop n-grams seen at most this often: `COUNTS` by order, such as 0,0,1")
-	addRuleFlags(cmd, &job)
+	addRuleFlags(cmd, &job, train.DefaultLabels+" for hiero")
 	addOrderFlags(cmd, &job.Order)
 	addForcingFlags(cmd, &job.Forcing)
 	addHRSCFGFlags(cmd, &job)
