@@ -24,6 +24,8 @@ type ExportOptions struct {
 	TableLimit int
 	// Reordering is the number, from 1, of a reordering model whose table to write in place of the rules.
 	Reordering int
+	// NoLabels writes X for every label but the goal's. That makes plain Hiero of a grammar for soft matching.
+	NoLabels bool
 }
 
 // Export writes the rules of a model as one text table. It returns the features
@@ -42,6 +44,9 @@ func Export(ctx context.Context, out io.Writer, scorer *score.Scorer, dialect gr
 	}
 	for i, g := range grammars {
 		write, entry := layout.writer(out, g), scorer.Config.Grammars[tables[i]]
+		if options.NoLabels {
+			write = withoutLabels(write)
+		}
 		keeps := keeperOf(g, scorer.Config.Factors.Project(options.Filter, entry.SourceFactors), entry.MaxSpan)
 		selection := scorer.Selection(scorer.Config.Search.Match, options.TableLimit)
 		reader, lister := g.Reader(), scorer.NewLister()
@@ -59,6 +64,20 @@ func Export(ctx context.Context, out io.Writer, scorer *score.Scorer, dialect gr
 		}
 	}
 	return layout.columns, scorer.Err()
+}
+
+func withoutLabels(write func(*grammar.Rule) error) func(*grammar.Rule) error {
+	return func(rule *grammar.Rule) error {
+		if rule.LHS != grammar.Goal {
+			rule.LHS = grammar.X
+		}
+		for k, label := range rule.Gaps {
+			if label != grammar.Goal {
+				rule.Gaps[k] = grammar.X
+			}
+		}
+		return write(rule)
+	}
 }
 
 // layout says what an exported table holds of each rule.

@@ -12,6 +12,7 @@ import (
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/model"
 )
 
 func exportCommand() *cobra.Command {
@@ -39,6 +40,9 @@ the rule that copies unknown words are not part of it.`,
 				if options.Grammar < 0 || options.Grammar > len(grammars) {
 					return fmt.Errorf("--grammar must be from 1 to %d", len(grammars))
 				}
+				if s := m.Scorer(); s.Labeled && s.Config.Search.Match != model.Strict && !options.NoLabels {
+					note(cmd, "these labels are for %s matching; for a decoder that matches them strictly, give --no-labels", s.Config.Search.Match)
+				}
 				write := func(w *bufio.Writer) error {
 					columns, err := compile.Export(cmd.Context(), w, m.Scorer(), dialect, options)
 					if err == nil && (dialect == grammar.Moses || dialect == grammar.MosesPhrase) {
@@ -59,6 +63,7 @@ the rule that copies unknown words are not part of it.`,
 	flags.IntVar(&options.Grammar, "grammar", 0, "write only the model's `N`th grammar, from 1")
 	flags.StringVar(&filter, "filter", "", "write only the rules that can apply to the input in this `FILE`, as decode takes it")
 	flags.Var((*natural)(&options.TableLimit), "table-limit", "write only the best `N` rules of each source side")
+	flags.BoolVar(&options.NoLabels, "no-labels", false, "write X for each label, which makes plain Hiero of a model with soft matching")
 	flags.IntVar(&options.Reordering, "reordering", 0, "write the table of the model's `N`th reordering model, from 1, in place of the rules")
 	return cmd
 }
