@@ -91,13 +91,16 @@ type Data struct {
 	LMTexts []string `toml:"lm-text,omitempty"`
 	LMs     []string `toml:"lm,omitempty"`
 
+	// InitialWeights replace the built-in ones for the features that they name.
+	InitialWeights string `toml:"initial-weights,omitempty"`
+
 	// Filters hold the only sentences, beside the dev set, that the model has to translate.
 	Filters []string `toml:"filter,omitempty"`
 }
 
 // Paths returns every field that names a file.
 func (d *Data) Paths() []*string {
-	paths := []*string{&d.Source, &d.Target, &d.Corpus, &d.DevSource, &d.Alignment, &d.TargetTrees, &d.TargetTags, &d.SourceTrees, &d.DevSourceTrees}
+	paths := []*string{&d.Source, &d.Target, &d.Corpus, &d.DevSource, &d.Alignment, &d.TargetTrees, &d.TargetTags, &d.SourceTrees, &d.DevSourceTrees, &d.InitialWeights}
 	for _, list := range [...]*[]string{&d.DevTargets, &d.LMTexts, &d.LMs, &d.Filters} {
 		*list = slices.Clone(*list) // a copy of the Data must not see changes
 		for i := range *list {

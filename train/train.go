@@ -63,6 +63,7 @@ type Trained struct {
 type pipeline struct {
 	Job
 	Trained
+	given    model.Weights // the job's InitialWeights
 	corpus   corpusFiles
 	links    string       // the file of word links
 	devTrees *stele.Trees // of an HR-SCFG
@@ -131,6 +132,11 @@ func Build(ctx context.Context, job Job, store *stage.Store) (*Trained, error) {
 		}
 	}
 	p := &pipeline{Job: job, Trained: newTrained(job, store)}
+	if job.InitialWeights != "" {
+		if p.given, err = model.ReadWeights(job.InitialWeights); err != nil {
+			return nil, err
+		}
+	}
 	common := []step{(*pipeline).readCorpus, (*pipeline).alignWords, (*pipeline).addLanguageModels}
 	for _, run := range slices.Concat(common, systems()[slices.Index(Systems(), job.System)].steps) {
 		if err := run(p, ctx); err != nil {

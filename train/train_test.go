@@ -13,6 +13,7 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/eval"
 	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testdir"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/internal/toycorpus"
 	"github.com/stele-mt/stele/model"
@@ -147,6 +148,16 @@ func TestAnInterruptedJobResumesAndKeepsThePreviousModel(t *testing.T) {
 	}
 	if !maps.Equal(contents(path("model")), contents(path("whole"))) {
 		t.Error("the resumed model differs from an undisturbed one")
+	}
+}
+
+func TestTuningStartsFromTheGivenWeights(t *testing.T) {
+	job, path := toyJob(t, 100)
+	job.NoTuning, job.InitialWeights = true, testdir.Write(t, "weights", "Glue -7\n")
+	check.Must(Train(t.Context(), job, path("model"), ""))
+	weights := check.Must(model.ReadWeights(filepath.Join(path("model"), model.WeightsFile)))
+	if weights["Glue"] != -7 || weights["LanguageModel"] != lmWeight {
+		t.Errorf("the weights are %v", weights)
 	}
 }
 

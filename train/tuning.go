@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -115,6 +116,9 @@ func hypothesesOf(r stele.Result) []tune.Hypothesis {
 
 // tuneWeights tunes the model as it stands, from the weights that it has.
 func (p *pipeline) tuneWeights(ctx context.Context) error {
+	if p.Report.Tuned == nil { // a second tuning goes on from the first
+		maps.Copy(p.Weights, p.given)
+	}
 	if p.NoTuning {
 		return nil
 	}
@@ -141,6 +145,11 @@ func (p *pipeline) tuneWeights(ctx context.Context) error {
 		}
 		tuner.Search.NBest, tuner.Search.SourceTrees = p.NBest, p.devTrees
 		err = p.Use(func(m *stele.Model) (err error) {
+			for _, name := range m.Scorer().UnusedWeights() {
+				if _, ok := p.given[name]; ok {
+					p.note(tuneStage, "warning: %s names %s, which is no feature of this model", p.InitialWeights, name)
+				}
+			}
 			tuned, err = tuner.Run(ctx, m, dev)
 			return err
 		})

@@ -69,6 +69,7 @@ func addDevFlags(cmd *cobra.Command, d *train.Data) {
 func addDataFlags(cmd *cobra.Command, d *train.Data) {
 	addAnnotationFlags(cmd, d)
 	addDevFlags(cmd, d)
+	cmd.Flags().StringVar(&d.InitialWeights, "initial-weights", "", "`FILE` of weights to start tuning from, such as a similar model's")
 	flags := cmd.Flags()
 	flags.StringVar(&d.Corpus, "corpus", "", "TSV or TMX `FILE`, in place of --source and --target")
 	flags.IntSliceVar(&d.Columns, "columns", nil, "the source and target `COLUMNS` of a TSV file, from 1 (default 1,2)")
