@@ -100,7 +100,7 @@ func (s *Search) fillChart(ctx context.Context) error {
 	s.Forest.Reset()
 	s.items = append(s.items[:0], item{})
 	s.piles = append(s.piles[:0], make([]pile, len(c.Cells))...)
-	s.labelIndex.clear(len(c.Sides))
+	s.clearLabels(len(c.Sides))
 	for id := range int32(len(c.Cells)) {
 		if b := s.budgetOf(id); b.limit > 0 {
 			if err := s.fill(ctx, id, b); err != nil {

@@ -32,7 +32,7 @@ func (set *labelSet) add(label uint16) { set[label/64%labelWords] |= 1 << (label
 // bit is odd if the set may hold the label.
 func (set *labelSet) bit(label uint16) uint64 { return set[label/64%labelWords] >> (label & 63) }
 
-func (x *labelIndex) clear(sides int) {
+func (x *labelIndex) clearLabels(sides int) {
 	x.byLabel.Clear()
 	x.firstKey, x.keys = flat.Zeroed(x.firstKey, sides), x.keys[:0]
 }
