@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,6 +56,42 @@ func TestALargeSubstitutionWeightWidensTheBeams(t *testing.T) {
 		m := textModel{config: softAndSparse, weights: model.Weights{feature: weight, "F": 1, "PassThrough": -9}, rules: []string{rules}}.open(t)
 		if got := translate(t, m, "de a z", stele.Options{TableLimit: stele.Unlimited}).Hypotheses[0].Text; !strings.HasPrefix(got, "unlikely") {
 			t.Errorf("%s: got %q", feature, got)
+		}
+	}
+}
+
+// Cube pruning starts most of a large side's cubes late, and must start each just once.
+func TestStrictMatchingReachesEveryTupleOfLabels(t *testing.T) {
+	const labels, fillable = 9, 5
+	for _, gaps := range []int{2, 3} {
+		random := rand.New(rand.NewPCG(uint64(gaps), 0))
+		var rules, want []string
+		for label := range fillable {
+			rules = append(rules, fmt.Sprintf("[L%d] ||| a ||| a%[1]d ||| F=%v", label, random.Float32()))
+		}
+		for tuple := range int(math.Pow(labels, float64(gaps))) {
+			source, target, text, fits := "", "", fmt.Sprint("rule", tuple), true
+			for k, rest := 1, tuple; k <= gaps; k, rest = k+1, rest/labels {
+				source += fmt.Sprintf(" de [L%d,%d]", rest%labels, k)
+				target += fmt.Sprintf(" [%d]", k)
+				text += fmt.Sprint(" a", rest%labels)
+				fits = fits && rest%labels < fillable
+			}
+			rules = append(rules, fmt.Sprintf("[S] |||%s ||| rule%d%s ||| F=%v", source, tuple, target, random.Float32()))
+			if fits {
+				want = append(want, text)
+			}
+		}
+		slices.Sort(want)
+		m := textModel{weights: model.Weights{"F": 1, "PassThrough": -99}, rules: []string{strings.Join(rules, "\n")}}.open(t)
+		var got []string
+		for _, h := range translate(t, m, strings.Repeat("de a ", gaps), stele.Options{Search: stele.Cube, NBest: 1000, AllDerivations: true}).Hypotheses {
+			if strings.HasPrefix(h.Text, "rule") {
+				got = append(got, h.Text)
+			}
+		}
+		if slices.Sort(got); !slices.Equal(got, want) {
+			t.Errorf("%d gaps: got %q, want %q", gaps, got, want)
 		}
 	}
 }

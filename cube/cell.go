@@ -109,7 +109,8 @@ type cubes struct {
 	side  int32
 	piles []int32
 	lag   float32
-	done  int // how many have been started
+	done  int  // how many have been started
+	alone bool // only the next one is meant
 }
 
 // seed starts on the cubes, best first, until the next cannot reach the floor.
@@ -136,8 +137,10 @@ func (s *Search) seed(c cubes) {
 }
 
 // ceiling is the most that the fillers in s.corner are expected to add to a rule.
-func (s *Search) ceiling() float32 {
-	sum := s.optimism * float32(len(s.corner))
+func (s *Search) ceiling() float32 { return s.plusCorner(s.optimism * float32(len(s.corner))) }
+
+// plusCorner adds the scores of the fillers in s.corner to sum.
+func (s *Search) plusCorner(sum float32) float32 {
 	for _, id := range s.corner {
 		sum += s.items[id].score
 	}

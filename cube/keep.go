@@ -146,7 +146,7 @@ func (s *Search) chain(id, first int32) {
 				it.next[sameLabel] = p.wildcard
 			}
 			*best = i
-			s.labelBits[id].add(uint16(it.label))
+			s.labelBits[id].add(it.label)
 		}
 	}
 	s.order = order

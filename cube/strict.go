@@ -18,8 +18,8 @@ type labelIndex struct {
 
 // listKey is what decides, for most lists, that they are not worth starting.
 type listKey struct {
-	score       float32
-	first, last uint16 // the low bits of the outer gaps' labels
+	score float32
+	outer [2]grammar.Label // of the first and the last gap
 }
 
 // labelSet has a bit for each label of a pile's items. Many labels share bits.
@@ -27,10 +27,12 @@ type labelSet [labelWords]uint64
 
 const labelWords = 128
 
-func (set *labelSet) add(label uint16) { set[label/64%labelWords] |= 1 << (label & 63) }
+func (set *labelSet) add(label grammar.Label) { set[uint32(label)/64%labelWords] |= 1 << (label & 63) }
 
 // bit is odd if the set may hold the label.
-func (set *labelSet) bit(label uint16) uint64 { return set[label/64%labelWords] >> (label & 63) }
+func (set *labelSet) bit(label grammar.Label) uint64 {
+	return set[uint32(label)/64%labelWords] >> (label & 63)
+}
 
 func (x *labelIndex) clearLabels(sides int) {
 	x.byLabel.Clear()
@@ -58,7 +60,7 @@ func (s *Search) keysOf(side int32, heads []int32) []listKey {
 		for _, head := range heads {
 			r := &s.sentence.Rules[head]
 			gaps := s.sentence.GapsOf(r)
-			s.keys = append(s.keys, listKey{r.Score, uint16(gaps[0]), uint16(gaps[len(gaps)-1])})
+			s.keys = append(s.keys, listKey{r.Score, [2]grammar.Label{gaps[0], gaps[len(gaps)-1]}})
 		}
 	}
 	return s.keys[s.firstKey[side]-1:][:len(heads)]
@@ -67,20 +69,33 @@ func (s *Search) keysOf(side int32, heads []int32) []listKey {
 // seedByLabels is seed for a side whose gaps take only their own labels.
 func (s *Search) seedByLabels(c cubes, heads []int32, ceiling float32) {
 	keys := s.keysOf(c.side, heads)
-	if end := 2*c.done + firstBatch; end < len(keys) && !s.guided {
-		s.postpone(cubes{c.side, c.piles, 0, end}, keys[end].score+ceiling)
-		keys = keys[:end]
+	end := len(keys)
+	if c.alone {
+		end = c.done + 1
+	} else if batch := 2*c.done + firstBatch; batch < end && !s.guided {
+		s.postpone(cubes{side: c.side, piles: c.piles, done: batch}, keys[batch].score+ceiling)
+		end = batch
 	}
 	first, last := &s.labelBits[c.piles[0]], &s.labelBits[c.piles[len(c.piles)-1]]
-	for i := c.done; i < len(keys); i++ {
-		key := keys[i]
+	for i := c.done; i < end; i++ {
+		key := &keys[i]
 		if key.score+ceiling < s.floor {
 			return
 		}
-		if first.bit(key.first)&last.bit(key.last)&1 == 0 {
+		if first.bit(key.outer[0])&last.bit(key.outer[1])&1 == 0 {
 			continue
 		}
-		if s.matchLabels(c.piles, s.sentence.GapsOf(&s.sentence.Rules[heads[i]])) && key.score+s.ceiling() >= s.floor {
+		labels := key.outer[:]
+		if len(c.piles) > len(labels) {
+			labels = s.sentence.GapsOf(&s.sentence.Rules[heads[i]])
+		}
+		if !s.matchLabels(c.piles, labels) {
+			continue
+		}
+		if !s.guided && i >= firstBatch && !c.alone {
+			// Its fillers are mostly too poor for the queue ever to come down to it.
+			s.postpone(cubes{side: c.side, piles: c.piles, done: i, alone: true}, s.plusCorner(key.score))
+		} else if key.score+s.ceiling() >= s.floor {
 			s.start(heads[i], sameLabel, c.lag)
 		}
 	}
