@@ -11,9 +11,9 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/binfmt"
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/toycorpus"
 	"github.com/stele-mt/stele/internal/textio"
-	"github.com/stele-mt/stele/internal/toycorpus"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train"
 )

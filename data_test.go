@@ -12,10 +12,10 @@ import (
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/cube"
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/importer"
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/synthetic"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/compat"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/synthetic"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/score"
@@ -54,7 +54,7 @@ func TestCdecForestHasAllItsDerivations(t *testing.T) {
 
 func TestScoresReachJoshuas(t *testing.T) {
 	data, dir := testdir.Data(t, "joshua-bn-en"), t.TempDir()
-	system, err := importer.Read(filepath.Join(data, "joshua.config"), "")
+	system, err := compat.Read(filepath.Join(data, "joshua.config"), "")
 	check.OK(t, err)
 	check.OK(t, system.Compile(t.Context(), dir, compile.Options{}))
 	m, joshua, input := open(t, dir), bestScores(t, data), readLines(t, data, "input.bn")

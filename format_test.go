@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/internal/textio"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/internal/oracle"
+	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/score"
 )

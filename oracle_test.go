@@ -12,8 +12,8 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/cube"
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/oracle"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/score"
 )

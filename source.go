@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/stele-mt/stele/input"
+	"github.com/stele-mt/stele/internal/input"
 )
 
 // Input says what a line may hold besides words. With the zero value, all of it is words.

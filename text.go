@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/stele-mt/stele/input"
+	"github.com/stele-mt/stele/internal/input"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/internal/tokenize"
 	"github.com/stele-mt/stele/model"

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/internal/tree"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/train/tree"
 )
 
 // Trees holds a parse of each line of some input, in Penn brackets or Moses XML.

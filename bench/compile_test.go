@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/compile"
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/model"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
 func (s *subject) benchmarkDecoder(b *testing.B) {

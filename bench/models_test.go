@@ -7,9 +7,9 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/synthetic"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/synthetic"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 	"github.com/stele-mt/stele/internal/textio"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/trie"
 )
 

@@ -14,8 +14,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 )
 
 func testFormat() Format { return Format{Kind: "test", Version: 3} }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
 // lengthRuns returns a scorer whose score is the mean of a run's values, times 100.

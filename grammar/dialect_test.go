@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
 func printerOf(dialect Dialect, names *Names) *Printer {

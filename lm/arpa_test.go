@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/oracle"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/oracle"
 )
 
 const plainARPA = `\data\

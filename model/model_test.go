@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/internal/atomicfile"
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 )
 
 func TestWeightsAsPeopleWriteThem(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/oracle"
+	"github.com/stele-mt/stele/internal/boundary"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/phrase/boundary"
 )
 
 func open(t testing.TB, dir string) *stele.Model {

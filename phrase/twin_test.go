@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stele-mt/stele/internal/oracle"
+	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/score"
 )

@@ -3,7 +3,7 @@ package phrase
 import (
 	"slices"
 
-	"github.com/stele-mt/stele/input"
+	"github.com/stele-mt/stele/internal/input"
 	"github.com/stele-mt/stele/model"
 )
 

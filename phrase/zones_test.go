@@ -9,8 +9,8 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/input"
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/input"
+	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/model"
 )
 

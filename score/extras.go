@@ -5,8 +5,8 @@ import (
 
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/input"
 	"github.com/stele-mt/stele/internal/flat"
+	"github.com/stele-mt/stele/internal/input"
 	"github.com/stele-mt/stele/trie"
 )
 

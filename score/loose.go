@@ -10,7 +10,7 @@ import (
 
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/input"
+	"github.com/stele-mt/stele/internal/input"
 	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/model"
 )

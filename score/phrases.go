@@ -6,8 +6,8 @@ import (
 
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/boundary"
 	"github.com/stele-mt/stele/lm"
-	"github.com/stele-mt/stele/phrase/boundary"
 )
 
 // openPhrases adds what the stack decoder needs to a system whose grammars are open.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/boundary"
 	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/lm"
-	"github.com/stele-mt/stele/phrase/boundary"
 )
 
 // A search keeps one number for each hypothesis. Words and features are read

@@ -3,7 +3,7 @@ package score
 import (
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/input"
+	"github.com/stele-mt/stele/internal/input"
 	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/trie"

@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/boundary"
 	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/phrase/boundary"
 )
 
 // The label of a copied word that fills any gap. It follows Goal and X.

@@ -8,12 +8,12 @@ import (
 	"os"
 
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/extract"
 	"github.com/stele-mt/stele/train/label"
-	"github.com/stele-mt/stele/train/stage"
 )
 
 // extractorOfFiles readies an extraction from the job's tokenised files and their Alignment.

@@ -13,10 +13,10 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/extract"
 	"github.com/stele-mt/stele/train/force"
-	"github.com/stele-mt/stele/train/stage"
 )
 
 // Forcing says whether and how a tuned grammar is re-estimated by forced decoding.

@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/train/stage"
+	"github.com/stele-mt/stele/internal/stage"
+	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
 func TestHoldOutLeavesNoCopyAndMostOfTheCorpus(t *testing.T) {

@@ -13,11 +13,11 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/internal/tree"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/extract"
 	"github.com/stele-mt/stele/train/hrscfg"
-	"github.com/stele-mt/stele/train/tree"
 	"github.com/stele-mt/stele/train/tune"
 )
 

@@ -8,8 +8,8 @@ import (
 	"maps"
 
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/train/chunk"
 	"github.com/stele-mt/stele/train/extract"
+	"github.com/stele-mt/stele/train/internal/chunk"
 	"github.com/stele-mt/stele/train/label"
 )
 

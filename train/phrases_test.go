@@ -3,7 +3,7 @@ package train
 import (
 	"testing"
 
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/model"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/internal/textio"
-	"github.com/stele-mt/stele/train/tree"
+	"github.com/stele-mt/stele/internal/tree"
 )
 
 // Set is a dev or test set.

@@ -12,10 +12,10 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/cluster"
+	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/extract"
 	"github.com/stele-mt/stele/train/force"
-	"github.com/stele-mt/stele/train/stage"
 	"github.com/stele-mt/stele/train/tune"
 )
 

@@ -19,9 +19,9 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/internal/atomicfile"
+	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/corpus"
-	"github.com/stele-mt/stele/train/stage"
 )
 
 // Event tells how a job is getting on.

@@ -12,10 +12,10 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/eval"
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
+	"github.com/stele-mt/stele/internal/testkit/toycorpus"
 	"github.com/stele-mt/stele/internal/textio"
-	"github.com/stele-mt/stele/internal/toycorpus"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/tune"
 )

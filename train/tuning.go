@@ -13,8 +13,8 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/cluster"
+	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/train/stage"
 	"github.com/stele-mt/stele/train/tune"
 )
 

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/binfmt"
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 )
 
 // build stores keys with their indices as values.

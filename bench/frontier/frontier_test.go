@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/compile"
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/synthetic"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/synthetic"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
 )

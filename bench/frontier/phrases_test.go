@@ -10,8 +10,8 @@ import (
 
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 	"github.com/stele-mt/stele/model"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/importer"
-	"github.com/stele-mt/stele/input"
 	"github.com/stele-mt/stele/internal/cluster"
+	"github.com/stele-mt/stele/internal/compat"
+	"github.com/stele-mt/stele/internal/input"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/phrase"
 )
@@ -27,7 +27,7 @@ type decodeFlags struct {
 	json    bool
 	chunks  bool
 	peer    model.Decoder
-	format  *importer.NBestFormat
+	format  *compat.NBestFormat
 }
 
 func decodeCommand() *cobra.Command {
@@ -110,7 +110,7 @@ func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
 		if f.options.NBest == 0 || f.json || f.options.Tree {
 			return errors.New("--nbest-format needs --nbest, and no --json or --tree")
 		}
-		if f.format, err = importer.NewNBestFormat(f.peer, m.Scorer().System); err != nil {
+		if f.format, err = compat.NewNBestFormat(f.peer, m.Scorer().System); err != nil {
 			return err
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/internal/demo"
+	"github.com/stele-mt/stele/cmd/stele/internal/demo"
 	"github.com/stele-mt/stele/train"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stele-mt/stele/cmd/stele/internal/experiment"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train"
-	"github.com/stele-mt/stele/train/experiment"
 )
 
 type experimentFlags struct {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
-	"github.com/stele-mt/stele/importer"
+	"github.com/stele-mt/stele/internal/compat"
 )
 
 func importCommand() *cobra.Command {
@@ -26,7 +26,7 @@ and is not supported is refused by name.`,
   stele import cdec.ini --weights weights.final --out model`,
 		Args: arguments("CONFIG"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			system, err := importer.Read(args[0], weights)
+			system, err := compat.Read(args[0], weights)
 			if err != nil {
 				return err
 			}

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/input"
+	"github.com/stele-mt/stele/internal/input"
 )
 
 // inputFlags are the flags for input that is more than words.

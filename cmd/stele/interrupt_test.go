@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/stele-mt/stele/internal/atomicfile"
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/toycorpus"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/toycorpus"
 )
 
 // rewrite is a command that replaces the model in the folder m.

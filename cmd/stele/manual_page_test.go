@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
 const repository = "../.."

@@ -16,7 +16,7 @@ import (
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
 // documentedAddress stands for the free port that a test's server takes.

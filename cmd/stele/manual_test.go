@@ -10,9 +10,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/testdir"
-	"github.com/stele-mt/stele/train/experiment"
+	"github.com/stele-mt/stele/cmd/stele/internal/experiment"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 )
 
 // TestManualExamples runs the blocks of each page in order, in a folder of its

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
-	"github.com/stele-mt/stele/importer"
+	"github.com/stele-mt/stele/internal/compat"
 	"github.com/stele-mt/stele/internal/textio"
 )
 
@@ -41,7 +41,7 @@ func mosesCommand() *cobra.Command {
 		Hidden:             true,
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			run, err := importer.ParseMosesRun(args)
+			run, err := compat.ParseMosesRun(args)
 			if err != nil {
 				return err
 			}
@@ -58,7 +58,7 @@ func mosesCommand() *cobra.Command {
 	}
 }
 
-func openMoses(cmd *cobra.Command, run *importer.MosesRun) (*stele.Model, error) {
+func openMoses(cmd *cobra.Command, run *compat.MosesRun) (*stele.Model, error) {
 	cache := cmp.Or(run.Cache, os.Getenv("STELE_CACHE"))
 	if cache == "" {
 		root, err := os.UserCacheDir()
@@ -77,7 +77,7 @@ type mosesOutput struct {
 	io.Writer
 }
 
-func decodeAsMoses(cmd *cobra.Command, m *stele.Model, run *importer.MosesRun) (err error) {
+func decodeAsMoses(cmd *cobra.Command, m *stele.Model, run *compat.MosesRun) (err error) {
 	if err := m.CheckOptions(run.Options); err != nil {
 		return err
 	}

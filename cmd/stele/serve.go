@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stele-mt/stele/internal/server"
+	"github.com/stele-mt/stele/cmd/stele/internal/server"
 )
 
 func serveCommand() *cobra.Command {

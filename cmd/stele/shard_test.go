@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/stele-mt/stele/internal/toycorpus"
+	"github.com/stele-mt/stele/internal/testkit/toycorpus"
 )
 
 // TestShards runs the sessions in testdata/shards with each runner as $RUNNER.

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train"
-	"github.com/stele-mt/stele/train/stage"
 )
 
 func trainCommand() *cobra.Command {

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 )
 
 func TestOnlyCommitReplacesAFile(t *testing.T) {

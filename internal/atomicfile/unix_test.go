@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 )
 
 func writeNew(w io.Writer) error {

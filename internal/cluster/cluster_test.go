@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 )
 
 // TestMain lets the test binary be a shard.

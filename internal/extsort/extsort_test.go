@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
 func randomRecords(n, maxLength, alphabet int) [][]byte {

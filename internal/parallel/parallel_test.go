@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
 func TestForVisitsEachIndexOnceAndWorkersDoNotOverlap(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/ulikunitz/xz"
 
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 )
 
 func TestSavedFormsReadAlike(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/binfmt"
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 )
 
 // Whatever the sections hold under sound checksums, a model that opens gives links within each pair.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/internal/check"
 	"github.com/stele-mt/stele/internal/cluster"
+	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
 // piecesInMemory holds the pieces of each part.

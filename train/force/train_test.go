@@ -13,8 +13,8 @@ import (
 
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/oracle"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/extract"

@@ -10,11 +10,11 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/internal/check"
-	"github.com/stele-mt/stele/internal/oracle"
+	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/oracle"
+	"github.com/stele-mt/stele/internal/tree"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/extract"
-	"github.com/stele-mt/stele/train/tree"
 )
 
 func newTrainer(t *testing.T, text *corpus.Parallel, options Options) *Trainer {

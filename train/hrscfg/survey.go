@@ -10,9 +10,9 @@ import (
 
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/flat"
+	"github.com/stele-mt/stele/internal/tree"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/extract"
-	"github.com/stele-mt/stele/train/tree"
 )
 
 type surveyor struct {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stele-mt/stele/internal/tree"
 	"github.com/stele-mt/stele/train/corpus"
-	"github.com/stele-mt/stele/train/tree"
 )
 
 // twin is the slow, obvious trainer. It spells rules as strings, tests every

@@ -5,9 +5,9 @@ import (
 	"strconv"
 
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/tree"
 	"github.com/stele-mt/stele/train/corpus"
-	"github.com/stele-mt/stele/train/tree"
-	"github.com/stele-mt/stele/train/wordclass"
+	"github.com/stele-mt/stele/train/internal/wordclass"
 )
 
 // boundary labels a target span with the tags of its first and last word

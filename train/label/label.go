@@ -17,8 +17,8 @@ import (
 
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/parallel"
+	"github.com/stele-mt/stele/internal/tree"
 	"github.com/stele-mt/stele/train/corpus"
-	"github.com/stele-mt/stele/train/tree"
 )
 
 // Span is the words from Start up to, but not including, End.

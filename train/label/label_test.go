@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 	"github.com/stele-mt/stele/train/corpus"
 )
 

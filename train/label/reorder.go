@@ -2,7 +2,7 @@ package label
 
 import (
 	"github.com/stele-mt/stele/internal/flat"
-	"github.com/stele-mt/stele/train/tree"
+	"github.com/stele-mt/stele/internal/tree"
 )
 
 // Reordering labels, of the 0th order and then of the 1st.

@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/combin"
 
-	"github.com/stele-mt/stele/internal/testdir"
+	"github.com/stele-mt/stele/internal/testkit/testdir"
 	"github.com/stele-mt/stele/train/corpus"
 )
 

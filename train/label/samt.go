@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/train/tree"
+	"github.com/stele-mt/stele/internal/tree"
 )
 
 // annotation is a tree for each target sentence, with the names of its nodes.

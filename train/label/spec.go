@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stele-mt/stele/internal/tree"
 	"github.com/stele-mt/stele/train/corpus"
-	"github.com/stele-mt/stele/train/tree"
-	"github.com/stele-mt/stele/train/wordclass"
+	"github.com/stele-mt/stele/train/internal/wordclass"
 )
 
 // The names that a spec is made of.

@@ -2,7 +2,7 @@ package label
 
 import (
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/train/tree"
+	"github.com/stele-mt/stele/internal/tree"
 )
 
 // syntax labels a target span with each node over it, and leaves other spans

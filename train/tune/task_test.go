@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/stele-mt/stele/eval"
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
 // task is an artificial translation task. A sentence is a row of slots, and a

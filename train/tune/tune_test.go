@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stele-mt/stele/internal/check"
+	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
 func forEachMethod(t *testing.T, test func(*testing.T, Method)) {
