@@ -55,10 +55,24 @@ func cutTag(text string) (t tag, rest string, err error) {
 
 func cutValue(text string) (value, rest string, ok bool) {
 	if text != "" && (text[0] == '"' || text[0] == '\'') {
-		return strings.Cut(text[1:], text[:1])
+		return cutQuoted(text[1:], text[:1])
 	}
 	value, rest = cutBefore(text, textio.Blanks+">")
 	return value, rest, value != ""
+}
+
+// cutQuoted cuts text at the quote that closes a value. As in Moses, a quote after
+// a backslash closes it only if the tag has no later one, and the backslash stays.
+func cutQuoted(text, quote string) (value, rest string, ok bool) {
+	value, rest, ok = strings.Cut(text, quote)
+	for ok && strings.HasSuffix(value, `\`) {
+		more, after := cutBefore(rest, quote+">")
+		if !strings.HasPrefix(after, quote) {
+			break
+		}
+		value, rest = text[:len(value)+len(quote)+len(more)], after[len(quote):]
+	}
+	return value, rest, ok
 }
 
 func cutBefore(text, stops string) (before, rest string) {
