@@ -39,6 +39,7 @@ const Hiero = "hiero"
 // Config is the content of model.toml.
 type Config struct {
 	System      string      `toml:"system"`
+	Languages   Languages   `toml:"languages,omitempty"`
 	Grammars    []Grammar   `toml:"grammar"`
 	LMs         []LM        `toml:"lm"`
 	WordPenalty WordPenalty `toml:"word_penalty"`

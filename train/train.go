@@ -148,6 +148,7 @@ func Build(ctx context.Context, job Job, store *stage.Store) (*Trained, error) {
 
 func newTrained(job Job, store *stage.Store) Trained {
 	config := model.NewConfig()
+	config.Languages = model.Languages{Source: job.SourceLanguage, Target: job.TargetLanguage}
 	config.Search.Match = cmp.Or(job.Match, config.Search.Match)
 	config.Search.SparseLabels, config.Search.TableLimit = job.SparseLabels, max(job.TableLimit, 0)
 	return Trained{Config: config, Weights: model.Weights{}, store: store}

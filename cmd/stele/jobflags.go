@@ -73,7 +73,7 @@ func addDataFlags(cmd *cobra.Command, d *train.Data) {
 	flags := cmd.Flags()
 	flags.StringVar(&d.Corpus, "corpus", "", "TSV or TMX `FILE`, in place of --source and --target")
 	flags.IntSliceVar(&d.Columns, "columns", nil, "the source and target `COLUMNS` of a TSV file, from 1 (default 1,2)")
-	flags.StringVar(&d.SourceLanguage, "source-language", "", "`CODE` of the source language, such as de, for a TMX file or a recipe")
+	flags.StringVar(&d.SourceLanguage, "source-language", "", "`CODE` of the source language, such as de; it is stored in the model, and chooses a side of a TMX file")
 	flags.StringVar(&d.TargetLanguage, "target-language", "", "`CODE` of the target language")
 	flags.BoolVar(&d.Tokenized, "tokenized", false, "take words as they come: no tokeniser or truecaser, here or in the model")
 	flags.StringVar((*string)(&d.Characters), "characters", "", "make each character a token, on both sides or on one `SIDE`: source or target")

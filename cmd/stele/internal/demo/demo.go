@@ -38,7 +38,7 @@ func Unseen() []Pair {
 // Train makes the folder out hold the model, with its stages in the folder scratch.
 func Train(ctx context.Context, out, scratch string, resources train.Resources) (train.Report, error) {
 	job := train.Job{Data: train.Data{Corpus: filepath.Join(scratch, "corpus.tsv")}, Resources: resources}
-	job.Seed = 1
+	job.SourceLanguage, job.TargetLanguage, job.Seed = "de", "en", 1
 	if err := os.WriteFile(job.Corpus, []byte(corpus), 0o666); err != nil {
 		return train.Report{}, err
 	}
