@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"os"
+
+	"github.com/stele-mt/stele/internal/fault"
 )
 
 const (
@@ -31,7 +33,7 @@ type Format struct {
 var (
 	ErrKind    = errors.New("not the expected kind of file")
 	ErrVersion = errors.New("unsupported format version")
-	ErrDamaged = errors.New("the file is damaged or truncated")
+	ErrDamaged = fault.ErrDamaged
 )
 
 // IsContainer reports whether the file at path starts as a container does.

@@ -7,11 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 	"golang.org/x/exp/mmap"
+
+	"github.com/stele-mt/stele/internal/fault"
 )
 
 // File is a mapped container, safe for concurrent use.
@@ -40,7 +41,7 @@ func Open(path string, format Format) (*File, error) {
 		return nil, err
 	}
 	f := &File{path: path, mapped: mapped}
-	if err := f.readFrame(format); err != nil {
+	if err := Guard(func() error { return f.readFrame(format) }); err != nil {
 		_ = mapped.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -166,16 +167,4 @@ func ReadJSON[T any](f *File, name string) T {
 
 // Guard runs read, and returns an error in place of the crash that follows
 // when another program truncates a mapped file, or its disk fails.
-func Guard(read func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case interface{ Addr() uintptr }:
-			err = fmt.Errorf("a model file became unreadable while in use: %w", ErrDamaged)
-		default:
-			panic(cause)
-		}
-	}()
-	return read()
-}
+func Guard(read func() error) error { return fault.Guard(read) }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stele-mt/stele/internal/cluster"
+	"github.com/stele-mt/stele/internal/fault"
 )
 
 func main() { os.Exit(run()) }
@@ -36,7 +37,12 @@ func run() int {
 	}
 	root.SetArgs(routeMosesFlags(os.Args[1:]))
 
-	switch cmd, err := root.ExecuteContextC(ctx); {
+	cmd := root
+	err := fault.Guard(func() (err error) {
+		cmd, err = root.ExecuteContextC(ctx)
+		return err
+	})
+	switch {
 	case err == nil:
 		return 0
 	case !understood:

@@ -1,5 +1,5 @@
 // Package parallel spreads work over goroutines so that the result does not
-// depend on how many there are.
+// depend on how many there are. The work may read mapped files: it runs under fault.Guard.
 package parallel
 
 import (
@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/stele-mt/stele/internal/fault"
 )
 
 // Threads returns requested, or the number of cores when that is not positive.
@@ -24,7 +26,7 @@ func For(ctx context.Context, threads, n int, work func(worker, index int) error
 	group, ctx := errgroup.WithContext(ctx)
 	var next atomic.Int64
 	for worker := range min(Threads(threads), n) {
-		group.Go(func() error {
+		loop := func() error {
 			for {
 				index := int(next.Add(1)) - 1
 				if index >= n {
@@ -37,7 +39,8 @@ func For(ctx context.Context, threads, n int, work func(worker, index int) error
 					return err
 				}
 			}
-		})
+		}
+		group.Go(func() error { return fault.Guard(loop) })
 	}
 	return group.Wait()
 }
@@ -81,30 +84,34 @@ func Ordered[Job, Result any](ctx context.Context, threads, window int,
 	pending := make(chan *slot, threads*window)
 	jobs := make(chan *slot, threads*window+2) // never full: each is pending too, or being emitted
 	var readErr error
-	go func() {
-		defer close(pending)
+	read := func() error {
 		for {
 			job, ok, err := next()
 			if !ok || err != nil {
-				readErr = err
-				return
+				return err
 			}
 			s := &slot{job: job, done: make(chan struct{})}
 			select {
 			case pending <- s:
 				jobs <- s
 			case <-ctx.Done():
-				readErr = ctx.Err()
-				return
+				return ctx.Err()
 			}
 		}
+	}
+	go func() {
+		defer close(pending)
+		readErr = fault.Guard(read)
 	}()
 	for worker := range threads {
 		workers.Go(func() error {
 			for ctx.Err() == nil {
 				select {
 				case s := <-jobs:
-					s.result, s.err = work(worker, s.job)
+					s.err = fault.Guard(func() (err error) {
+						s.result, err = work(worker, s.job)
+						return err
+					})
 					close(s.done)
 				case <-ctx.Done():
 				}
