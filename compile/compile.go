@@ -27,6 +27,8 @@ type Options struct {
 	Memory int64
 	// Threads is the number to use; 0 is all cores.
 	Threads int
+	// Note, if set, is told news for the user.
+	Note func(string)
 }
 
 func (o Options) memory() int64 {
@@ -64,6 +66,7 @@ func Model(ctx context.Context, sources Sources, config model.Config, out string
 		return err
 	}
 	defer draft.Discard()
+	draft.Note = options.Note
 	for i, table := range sources.Tables {
 		table.Factors = config.Factors
 		if config.Grammars[i].File, err = AddTable(ctx, draft, table, options); err != nil {
@@ -149,19 +152,26 @@ func rank(ctx context.Context, draft *model.Draft, config model.Config, weights 
 // Reweigh gives the model in dir new weights, or with nil keeps those that it
 // has, and stores the ranking of its rules under them.
 func Reweigh(ctx context.Context, dir string, weights model.Weights, threads int) error {
-	return model.Read(dir, func(config model.Config, current model.Weights) error {
-		draft, err := model.Begin(dir)
-		if err != nil {
-			return err
-		}
-		defer draft.Discard()
-		if weights != nil {
-			current = weights
-		}
-		rankings, err := rank(ctx, draft, config, current, threads)
-		if err != nil {
-			return err
-		}
-		return draft.CommitWeights(config, weights, rankings...)
-	})
+	revision, err := model.Edit(dir)
+	if err != nil {
+		return err
+	}
+	defer revision.Discard()
+	return CommitWeights(ctx, revision, weights, threads)
+}
+
+// CommitWeights is Reweigh for a model that the caller has locked.
+func CommitWeights(ctx context.Context, revision *model.Revision, weights model.Weights, threads int) error {
+	if err := revision.Check(weights); err != nil {
+		return err
+	}
+	ranked := weights
+	if weights == nil {
+		ranked = revision.Weights
+	}
+	rankings, err := rank(ctx, revision.Draft, revision.Config, ranked, threads)
+	if err != nil {
+		return err
+	}
+	return revision.CommitWeights(weights, rankings...)
 }

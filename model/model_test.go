@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -92,7 +91,7 @@ func TestCommitReplacesTheModelAndKeepsOtherFiles(t *testing.T) {
 	dir := committed(t)
 	check.OK(t, os.WriteFile(filepath.Join(dir, "notes.stele"), nil, 0o600))
 	killed, _ := drafted(t, dir, "killed")
-	killed.folder.Unlock()
+	killed.lock.Unlock()
 	draft, config := drafted(t, dir, "new")
 	expect(t, dir, "old", Weights{"Old": 1})
 	check.OK(t, draft.Commit(config, Weights{"New": 1}))
@@ -135,16 +134,13 @@ func TestKillBeforeTheFirstRenameKeepsTunedWeights(t *testing.T) {
 	draft, config := drafted(t, dir, "new")
 	defer draft.Discard()
 	initial := Weights{"Old": 1}
-	config, err := withFormat(config, initial)
+	config, err := withFormat(config, initial.Text())
 	check.OK(t, err)
 	check.OK(t, draft.AddNamed(config.Format.StagedWeights, content(initial.Text())))
 	expect(t, dir, "old", Weights{"Tuned": 1})
 }
 
 func TestASecondDraftIsRefused(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("folders have no locks")
-	}
 	draft, _ := drafted(t, committed(t), "new")
 	defer draft.Discard()
 	_, err := Begin(draft.Dir)

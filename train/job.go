@@ -171,6 +171,9 @@ type Resources struct {
 	Memory  int64 // bytes for the whole job, of which the buffers that can spill take a part
 	// Cluster runs extraction, tuning's decoding and forced decoding as shards, which each get Threads and Memory.
 	Cluster cluster.Cluster
+	// Cache, if set, is a folder in which Train notes which model each job gave,
+	// so that it can repeat a finished job at once although the stages are gone.
+	Cache string
 	// Progress, if set, is called by one goroutine at a time.
 	Progress func(Event)
 }

@@ -1,5 +1,5 @@
 // Package train turns parallel text into a tuned model. Its subpackages are the
-// stages; it runs them in order and keeps their results in a stage.Store, so an
+// stages; it runs them in order and keeps their results in a work folder, so an
 // interrupted job resumes and a changed one redoes only what changed. The model
 // depends on the Job, but not on its Resources or on interruptions.
 //
@@ -11,14 +11,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/compile"
-	"github.com/stele-mt/stele/internal/atomicfile"
+	"github.com/stele-mt/stele/internal/fault"
 	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/corpus"
@@ -31,13 +28,19 @@ type Event struct {
 	// Note, if not empty, is news for the user, and Done is unset.
 	Note string
 	// Cost is set when the stage has ended.
-	Cost *stage.Cost
+	Cost *Cost
+}
+
+// Cost is what a stage took when it ran.
+type Cost struct {
+	Wall, CPU time.Duration
+	Reused    bool `json:"-"` // it ran earlier
 }
 
 // Timing is the cost of one stage.
 type Timing struct {
 	Stage string
-	stage.Cost
+	Cost
 }
 
 // Report describes a trained system.
@@ -69,59 +72,13 @@ type pipeline struct {
 	devTrees *stele.Trees // of an HR-SCFG
 }
 
-// Train makes the folder out hold the job's model. Until it succeeds, out holds
-// its previous model. Stages are kept in the folder work, which other jobs may
-// share, or if that is empty inside out, where only the latest stay.
-func Train(ctx context.Context, job Job, out, work string) (Report, error) {
+// Build runs the job's stages, but for those that the folder work already holds.
+func Build(ctx context.Context, job Job, work string) (*Trained, error) {
 	job, err := job.Complete()
 	if err != nil {
-		return Report{}, err
+		return nil, err
 	}
-	own := filepath.Join(out, model.WorkDir)
-	if work = filepath.Clean(cmp.Or(work, own)); work != own && isWithin(work, out) {
-		return Report{}, fmt.Errorf("the work folder %s must be outside the model", work)
-	}
-	draft, err := model.Begin(out)
-	if err != nil {
-		return Report{}, err
-	}
-	defer draft.Discard()
 	store, err := stage.Open(work)
-	if err != nil {
-		return Report{}, err
-	}
-	if work == own {
-		defer func() { _ = os.Remove(own) }() // only if no stage has finished
-		if err := store.Remove(func(name string) bool { return strings.HasPrefix(name, atomicfile.TempPrefix) }); err != nil {
-			return Report{}, err
-		}
-	}
-	trained, err := Build(ctx, job, store)
-	if err != nil {
-		return Report{}, err
-	}
-	for _, file := range trained.Config.Files() {
-		if err := draft.AddLink(work, file); err != nil {
-			return Report{}, err
-		}
-	}
-	p := pipeline{Job: job, Trained: *trained}
-	if err := p.commit(ctx, draft); err != nil || work != own {
-		return p.Report, err
-	}
-	return p.Report, store.Prune()
-}
-
-func isWithin(path, dir string) bool {
-	path, pathErr := filepath.Abs(path)
-	dir, dirErr := filepath.Abs(dir)
-	relative, err := filepath.Rel(dir, path)
-	return errors.Join(pathErr, dirErr, err) == nil && filepath.IsLocal(relative)
-}
-
-// Build runs the job's stages, but for those that store already holds.
-func Build(ctx context.Context, job Job, store *stage.Store) (*Trained, error) {
-	job, err := job.Complete()
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +96,7 @@ func Build(ctx context.Context, job Job, store *stage.Store) (*Trained, error) {
 	}
 	common := []step{(*pipeline).readCorpus, (*pipeline).alignWords, (*pipeline).addLanguageModels}
 	for _, run := range slices.Concat(common, systems()[slices.Index(Systems(), job.System)].steps) {
-		if err := run(p, ctx); err != nil {
+		if err := fault.Guard(func() error { return run(p, ctx) }); err != nil {
 			return nil, err
 		}
 	}
@@ -171,7 +128,8 @@ func do[Result any](p *pipeline, name string, inputs []any, work func() (Result,
 	return result, err
 }
 
-func (p *pipeline) ended(name string, cost stage.Cost) {
+func (p *pipeline) ended(name string, measured stage.Cost) {
+	cost := Cost(measured)
 	p.Report.Stages = append(p.Report.Stages, Timing{name, cost})
 	p.tell(Event{Stage: name, Done: 1, Cost: &cost})
 }
@@ -195,24 +153,6 @@ func (r *Resources) noteSkips(name string, skips []corpus.Skip) {
 	for _, skip := range skips {
 		r.note(name, "line %d is skipped: %s", skip.Pair+1, skip.Reason)
 	}
-}
-
-// commit ranks the rules, for the first time, and completes a draft that holds the model's files.
-func (p *pipeline) commit(ctx context.Context, draft *model.Draft) error {
-	const name = "rank"
-	p.tell(Event{Stage: name})
-	cost, err := stage.Measure(func() error { return compile.Commit(ctx, draft, p.Config, p.Weights, p.Threads) })
-	if err != nil {
-		return err
-	}
-	p.ended(name, cost)
-	entries, err := os.ReadDir(draft.Dir)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && !info.IsDir() {
-			p.Report.Bytes += info.Size()
-		}
-	}
-	return err
 }
 
 // Use opens the model where it is, for the length of a call.

@@ -163,7 +163,7 @@ func TestTuningStartsFromTheGivenWeights(t *testing.T) {
 
 func TestOnlyChangedStagesAreRedone(t *testing.T) {
 	job, path := toyJob(t, 100)
-	out, files := path("model"), 0
+	out := path("model")
 	for _, c := range []struct {
 		change func()
 		want   string
@@ -184,14 +184,9 @@ func TestOnlyChangedStagesAreRedone(t *testing.T) {
 		{func() { edit(path("test.src"), func(l []string) []string { return l[:3] }) }, "extract tune rank"},
 	} {
 		c.change()
-		if got := redone(check.Must(Train(t.Context(), job, out, ""))); got != c.want {
+		if got := redone(check.Must(Train(t.Context(), job, out, path("work")))); got != c.want {
 			t.Errorf("it redid %q, want %q", got, c.want)
 		}
-		now := len(check.Must(os.ReadDir(filepath.Join(out, model.WorkDir))))
-		if files != 0 && now != files {
-			t.Errorf("the work folder went from %d files to %d", files, now)
-		}
-		files = now
 	}
 }
 

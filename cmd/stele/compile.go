@@ -111,6 +111,7 @@ func (f *compileFlags) run(cmd *cobra.Command) (err error) {
 			return err
 		}
 	}
+	f.options.Note = func(text string) { note(cmd, "%s", text) }
 	if err := compile.Model(cmd.Context(), f.sources, f.config, f.out, f.options); err != nil {
 		return err
 	}

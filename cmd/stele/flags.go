@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/model"
 )
 
 // byteSize is a flag value such as 4GB or 512MiB.
@@ -53,8 +54,11 @@ func addThreadsFlag(cmd *cobra.Command, threads *int) {
 }
 
 // prepareFile makes the folder of an output file, if one is named, so that a bad name fails before the work.
-// The file must not be one of the inputs, or standard input.
+// The file must not be one of the inputs, standard input, or a part of a model.
 func prepareFile(path string, inputs ...string) error {
+	if err := model.CheckOutput(path); err != nil {
+		return err
+	}
 	if out, err := os.Stat(path); err == nil {
 		same := func(in os.FileInfo, err error) bool { return err == nil && os.SameFile(in, out) }
 		switch {
@@ -65,6 +69,15 @@ func prepareFile(path string, inputs ...string) error {
 		}
 	}
 	return os.MkdirAll(filepath.Dir(path), 0o777)
+}
+
+// cacheFolder returns the folder for what can be made again if it is lost.
+func cacheFolder() (string, error) {
+	if dir := os.Getenv("STELE_CACHE"); dir != "" {
+		return dir, nil
+	}
+	root, err := os.UserCacheDir()
+	return filepath.Join(root, "stele"), err
 }
 
 func standardInput(cmd *cobra.Command) *textio.Lines {

@@ -33,6 +33,7 @@ and is not supported is refused by name.`,
 			if len(system.Ignored) > 0 {
 				note(cmd, "these settings change no score, and the model does not keep them: %s", strings.Join(system.Ignored, ", "))
 			}
+			options.Note = func(text string) { note(cmd, "%s", text) }
 			if err := system.Compile(cmd.Context(), out, options); err != nil {
 				return err
 			}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -59,13 +58,11 @@ func mosesCommand() *cobra.Command {
 }
 
 func openMoses(cmd *cobra.Command, run *compat.MosesRun) (*stele.Model, error) {
-	cache := cmp.Or(run.Cache, os.Getenv("STELE_CACHE"))
-	if cache == "" {
-		root, err := os.UserCacheDir()
-		if err != nil {
-			return nil, errors.Join(err, errors.New("name a folder for compiled models with -cache"))
-		}
-		cache = filepath.Join(root, "stele")
+	cache, err := cacheFolder()
+	if run.Cache != "" {
+		cache = run.Cache
+	} else if err != nil {
+		return nil, errors.Join(err, errors.New("name a folder for compiled models with -cache"))
 	}
 	return run.OpenCached(cmd.Context(), cache, compile.Options{Threads: run.Threads}, func(dir string) { note(cmd, "compiling the system into %s", dir) })
 }
@@ -97,6 +94,9 @@ func decodeAsMoses(cmd *cobra.Command, m *stele.Model, run *compat.MosesRun) (er
 	outputs = slices.DeleteFunc(outputs, func(o mosesOutput) bool { return o.path == "" })
 	for i, o := range outputs {
 		if outputs[i].Writer = cmd.OutOrStdout(); o.path != "-" && o.path != "/dev/stdout" {
+			if err := prepareFile(o.path, run.InputFile); err != nil {
+				return err
+			}
 			file, failure := os.Create(o.path)
 			if failure != nil {
 				return failure

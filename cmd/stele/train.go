@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 	"text/tabwriter"
 
@@ -10,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train"
 )
@@ -26,7 +26,8 @@ func trainCommand() *cobra.Command {
 extract rules and tune. With no dev set, one is held out. Files may be compressed.
 
 Run the same command again to resume; a stage whose inputs or settings changed
-is redone. The search flags are those that tuning decodes with.`,
+is redone. The stages hold the corpus, so they are removed at the end, unless
+--work names a folder for them. The search flags are those that tuning decodes with.`,
 		Example: `  stele train --source train.de --target train.en --out de-en
   stele train --corpus deu.txt --columns 2,1 --system phrase --out de-en-phrases
   stele train --corpus memory.tmx --source-language de --target-language en --out de-en`,
@@ -37,6 +38,9 @@ is redone. The search flags are those that tuning decodes with.`,
 				return err
 			}
 			limitMemory(cmd, job.Memory)
+			if cache, err := cacheFolder(); err == nil {
+				job.Cache = filepath.Join(cache, "jobs")
+			}
 			var report train.Report
 			err := withProgress(cmd.ErrOrStderr(), func(show func(train.Event)) (err error) {
 				job.Progress = show
@@ -51,7 +55,7 @@ is redone. The search flags are those that tuning decodes with.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&out, "out", "", "`MODEL` folder to write or replace")
-	flags.StringVar(&work, "work", "", "`FOLDER` for the stages, which several models can share (default: MODEL/"+model.WorkDir+")")
+	flags.StringVar(&work, "work", "", "`FOLDER` to keep the stages in, for this model and others (default: MODEL/"+model.WorkDir+", until training ends)")
 	flags.StringVar(&job.System, "system", "", fmt.Sprintf("`KIND` of model: %s (default %s, or phrase with --characters)", strings.Join(train.Systems(), ", "), train.Systems()[0]))
 	addDataFlags(cmd, &job.Data)
 	heading(cmd, "Language model")
@@ -93,7 +97,7 @@ func printReport(out io.Writer, dir string, r train.Report) error {
 		rows = append(rows, "weights\tnot tuned")
 	}
 	rows = append(rows, "", "stage\ttime\tCPU")
-	var total stage.Cost
+	var total train.Cost
 	for _, s := range r.Stages {
 		total.Wall, total.CPU = total.Wall+s.Wall, total.CPU+s.CPU
 		rows = append(rows, timingRow(s))

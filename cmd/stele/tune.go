@@ -63,8 +63,20 @@ func (f *tuneFlags) run(cmd *cobra.Command, dir string) error {
 	}
 	options := &f.tuner.Options
 	options.Method, options.Rounds, options.Seed, f.tuner.Search.NBest = f.tuning.Tuner, f.tuning.Rounds, f.tuner.Search.Seed, f.tuning.NBest
-	if options.Checkpoint = filepath.Join(dir, model.WorkDir, "rounds"); f.out != "" {
-		options.Checkpoint = f.out + ".stele-rounds" // the model may be read-only
+	options.Checkpoint = f.out + ".stele-rounds" // the model may be read-only
+	save := func(weights model.Weights) error { return textio.WriteBytes(f.out, weights.Text()) }
+	if f.out == "" {
+		revision, err := model.Edit(dir)
+		if err != nil {
+			return err
+		}
+		defer revision.Discard()
+		work := filepath.Join(dir, model.WorkDir)
+		defer func() { _ = os.Remove(work) }() // only if it is empty
+		options.Checkpoint = filepath.Join(work, "rounds")
+		save = func(weights model.Weights) error {
+			return compile.CommitWeights(cmd.Context(), revision, weights, options.Threads)
+		}
 	}
 	var tuned train.Tuned
 	err := withModel(cmd, dir, func(m *stele.Model) error {
@@ -85,16 +97,10 @@ func (f *tuneFlags) run(cmd *cobra.Command, dir string) error {
 	if err != nil {
 		return err
 	}
-	if f.out == "" {
-		err = compile.Reweigh(cmd.Context(), dir, tuned.Weights, options.Threads)
-	} else {
-		err = textio.WriteBytes(f.out, model.Weights(tuned.Weights).Text())
-	}
-	if err != nil {
+	if err := save(tuned.Weights); err != nil {
 		return err
 	}
 	note(cmd, "kept the weights of round %d: BLEU %.2f, from %.2f", tuned.Best.Number, tuned.Best.BLEU, tuned.Rounds[0].BLEU)
-	defer func() { _ = os.Remove(filepath.Join(dir, model.WorkDir)) }() // only if it is empty
 	return os.RemoveAll(options.Checkpoint)
 }
 

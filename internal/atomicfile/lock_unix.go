@@ -18,8 +18,6 @@ func lock(file *os.File) error {
 	return err
 }
 
-func unlock(file *os.File) { _ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN) }
-
 // renameAndClose keeps the lock for as long as the file has its temporary name.
 func renameAndClose(file *os.File, path string) error {
 	return cmp.Or(os.Rename(file.Name(), path), file.Close())

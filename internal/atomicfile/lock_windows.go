@@ -7,8 +7,6 @@ import (
 
 func lock(*os.File) error { return errors.ErrUnsupported }
 
-func unlock(*os.File) {}
-
 // renameAndClose closes first, since an open file cannot be renamed.
 func renameAndClose(file *os.File, path string) error {
 	if err := file.Close(); err != nil {

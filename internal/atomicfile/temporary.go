@@ -59,3 +59,13 @@ func removeAbandoned(dir, prefix string) {
 		}
 	}
 }
+
+// InUse reports whether the writer of the temporary file at path is known to be alive.
+func InUse(path string) bool {
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	return errors.Is(lock(file), ErrLocked)
+}

@@ -62,18 +62,6 @@ func TestWritersInOneFolderSpareEachOther(t *testing.T) {
 	writers.Wait()
 }
 
-func TestAFolderHasOneWriter(t *testing.T) {
-	dir := t.TempDir()
-	for range 2 {
-		first, err := Lock(dir)
-		check.OK(t, err)
-		if _, err := Lock(dir); !errors.Is(err, ErrLocked) {
-			t.Errorf("a second lock gives %v", err)
-		}
-		first.Unlock()
-	}
-}
-
 func TestWriteReplacesNoLinkPipeOrFolder(t *testing.T) {
 	target := testdir.Write(t, "target", "old")
 	dir := t.TempDir()

@@ -9,7 +9,6 @@ package stage
 import (
 	"bufio"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,13 +28,13 @@ type Store struct {
 	// Dir holds the files. A model.Config that names them opens from it.
 	Dir    string
 	hashes map[string]uint64 // by path, of the files read so far
-	used   map[string]bool   // the records and files that stages asked for
 }
 
+// At returns the store in dir, which it does not create.
+func At(dir string) *Store { return &Store{Dir: dir, hashes: map[string]uint64{}} }
+
 // Open returns the store in dir, which it creates if need be.
-func Open(dir string) (*Store, error) {
-	return &Store{Dir: dir, hashes: map[string]uint64{}, used: map[string]bool{}}, os.MkdirAll(dir, 0o777)
-}
+func Open(dir string) (*Store, error) { return At(dir), os.MkdirAll(dir, 0o777) }
 
 // Path returns the path of one of the store's files.
 func (s *Store) Path(name string) string { return filepath.Join(s.Dir, name) }
@@ -120,13 +119,10 @@ func Find[Result any](s *Store, key Key) (result Result, cost Cost, found bool) 
 		return result, cost, false
 	}
 	for _, name := range filesIn(data) {
-		kind, _, _ := strings.Cut(name, "-")
-		if hash, err := s.hash(s.Path(name)); err != nil || model.FileName(kind, hash) != name {
-			delete(s.hashes, s.Path(name))
+		if !s.IsIntact(name) {
 			return result, cost, false
 		}
 	}
-	s.use(key, data)
 	saved.Cost.Reused = true
 	return saved.Result, saved.Cost, true
 }
@@ -145,38 +141,30 @@ func Do[Result any](s *Store, key Key, work func() (Result, error)) (Result, Cos
 	if err != nil {
 		return result, cost, err
 	}
+	return result, cost, Save(s, key, result, cost)
+}
+
+// Save keeps a stage's result, in place of any earlier one.
+func Save[Result any](s *Store, key Key, result Result, cost Cost) error {
 	data, err := json.MarshalIndent(record[Result]{result, cost}, "", " ")
 	if err != nil {
-		return result, cost, err
+		return err
 	}
-	s.use(key, data)
-	return result, cost, textio.WriteBytes(s.Path(key.record()), data)
+	return textio.WriteBytes(s.Path(key.record()), data)
+}
+
+// IsIntact reports whether a file has the content that its name stands for.
+func (s *Store) IsIntact(name string) bool {
+	kind, _, _ := strings.Cut(name, "-")
+	hash, err := s.hash(s.Path(name))
+	if err != nil || model.FileName(kind, hash) != name {
+		delete(s.hashes, s.Path(name))
+		return false
+	}
+	return true
 }
 
 // filesIn returns the strings of a JSON record that name files.
 func filesIn(record []byte) []string {
 	return slices.DeleteFunc(strings.Split(string(record), `"`), func(text string) bool { return !model.IsFileName(text) })
-}
-
-func (s *Store) use(key Key, record []byte) {
-	s.used[key.record()] = true
-	for _, name := range filesIn(record) {
-		s.used[name] = true
-	}
-}
-
-// Prune removes all but the stages that were done or found through s.
-func (s *Store) Prune() error {
-	return s.Remove(func(name string) bool { return !s.used[name] })
-}
-
-// Remove removes the entries of the folder that it is told to. No other process may be using the store.
-func (s *Store) Remove(stale func(name string) bool) error {
-	entries, err := os.ReadDir(s.Dir)
-	for _, entry := range entries {
-		if stale(entry.Name()) {
-			err = errors.Join(err, os.RemoveAll(s.Path(entry.Name())))
-		}
-	}
-	return err
 }

@@ -55,17 +55,6 @@ func TestAFailedStageIsNotKept(t *testing.T) {
 	}
 }
 
-func TestPruneKeepsWhatWasUsed(t *testing.T) {
-	dir := t.TempDir()
-	run(dir, "old")
-	run(dir, "new")
-	s, _, _ := run(dir, "new")
-	check.OK(t, s.Prune())
-	if _, _, reused := run(dir, "new"); !reused || len(check.Must(os.ReadDir(dir))) != 2 {
-		t.Errorf("the folder holds %v", check.Must(os.ReadDir(dir)))
-	}
-}
-
 func TestKeys(t *testing.T) {
 	type before struct{ A int }
 	type after struct {

@@ -158,7 +158,7 @@ func (e *Experiment) trainAndTest(ctx context.Context, s System) (result outcome
 	if !e.WholeGrammars {
 		s.Filters = append(slices.Clone(s.Filters), e.store.Path(e.input))
 	}
-	trained, err := train.Build(ctx, s.Job, e.store)
+	trained, err := train.Build(ctx, s.Job, e.store.Dir)
 	if err != nil {
 		return result, err
 	}
@@ -209,7 +209,7 @@ func (e *Experiment) decode(ctx context.Context, trained *train.Trained, options
 		return err
 	})
 	if err == nil {
-		r.Progress(train.Event{Stage: name, Done: 1, Cost: &cost})
+		r.Progress(train.Event{Stage: name, Done: 1, Cost: new(train.Cost(cost))})
 	}
 	return results, cost, err
 }
