@@ -41,7 +41,7 @@ func (p *pipeline) readCorpus(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	inputs := []any{files, p.Columns, p.SourceLanguage, p.TargetLanguage, p.Tokenized, p.Tokenized && len(p.LMs) > 0, p.Characters, p.NoTuning, p.TuneSentences}
+	inputs := []any{files, p.Columns, p.SourceLanguage, p.TargetLanguage, p.Tokenized, p.Tokenized && len(p.LMs) > 0, p.Characters, p.NoTuning, p.TuneSentences, p.AllowMismatch}
 	if p.corpus, err = do(p, corpusStage, inputs, func() (corpusFiles, error) { return p.prepare(ctx) }); err != nil {
 		return err
 	}
@@ -81,6 +81,9 @@ func (p *pipeline) prepare(ctx context.Context) (c corpusFiles, err error) {
 	}
 	if c.Summary = summarize(source, target, withheld, dev); c.Summary.Pairs == 0 {
 		return c, errors.New("the corpus has no sentence pair to train on")
+	}
+	if err := p.checkCorpus(ctx, source, target, dev); err != nil {
+		return c, err
 	}
 	write := func(kind string, lines []string) (name string) {
 		if err == nil {

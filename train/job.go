@@ -80,6 +80,9 @@ type Data struct {
 	// Characters are the sides whose tokens are characters.
 	Characters Side `toml:"characters,omitempty"`
 
+	// AllowMismatch trains on text whose two sides do not seem to translate each other.
+	AllowMismatch bool `toml:"allow-mismatch,omitempty"`
+
 	Alignment   string `toml:"alignment,omitempty"`
 	TargetTrees string `toml:"target-trees,omitempty"`
 	TargetTags  string `toml:"target-tags,omitempty"`

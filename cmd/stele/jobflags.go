@@ -78,6 +78,7 @@ func addDataFlags(cmd *cobra.Command, d *train.Data) {
 	flags.BoolVar(&d.Tokenized, "tokenized", false, "take words as they come: no tokeniser or truecaser, here or in the model")
 	flags.StringVar((*string)(&d.Characters), "characters", "", "make each character a token, on both sides or on one `SIDE`: source or target")
 	flags.Lookup("characters").NoOptDefVal = string(train.BothSides)
+	flags.BoolVar(&d.AllowMismatch, "allow-mismatch", false, "train even if the two sides do not seem to translate each other")
 	flags.StringArrayVar(&d.LMTexts, "lm-text", nil, "`FILE` of more target-language text for the language model; repeat for several")
 }
 

@@ -1,0 +1,34 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/stele-mt/stele/internal/testkit/check"
+)
+
+func TestTextThatIsNotParallelIsRefused(t *testing.T) {
+	for want, change := range map[string]func([]string) []string{
+		"other: they are off by a line, with each translation above": func(l []string) []string { return append(l[1:], l[0]) },
+		"from about line 3": func(l []string) []string { return append(append(l[:345:345], "extra"), l[345:len(l)-1]...) },
+		"the target looks like a column of ids": func(l []string) []string {
+			for i := range l {
+				l[i] = fmt.Sprint(i)
+			}
+			return l
+		},
+	} {
+		job, path := toyJob(t, 600)
+		job.Alignment, job.Labels, job.NoTuning, job.System = "", "", true, "phrase"
+		edit(job.Target, change)
+		_, err := Train(t.Context(), job, path("model"), "")
+		check.Fails(t, err, "train.tgt", want, "--allow-mismatch")
+		if _, left := os.Stat(path("model")); !errors.Is(err, ErrNotParallel) || left == nil {
+			t.Errorf("%v is not ErrNotParallel, or a folder is left", err)
+		}
+		job.AllowMismatch = true
+		check.Must(Train(t.Context(), job, path("model"), ""))
+	}
+}
