@@ -1,0 +1,33 @@
+package textio
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
+)
+
+// ErrDeclaredEncoding is the cause of an Error for bytes that the file's own encoding does not have.
+var ErrDeclaredEncoding = errors.New("the text is not in the encoding that the file declares; save or convert it as UTF-8")
+
+// DeclaredEncoding returns the encoding that a file names inside itself, or nil
+// if the file is to be read as UTF-8. That is so for UTF-16 as well, since the
+// name could not have been read unless the file had been converted already.
+func DeclaredEncoding(name string) (encoding.Encoding, error) {
+	// CHARSET is what a gettext template says.
+	if upper := strings.ToUpper(name); strings.HasPrefix(upper, "UTF") || upper == "CHARSET" {
+		return nil, nil
+	}
+	// The web's list has more spellings, but takes Latin-1 for Windows-1252.
+	if registered, _ := ianaindex.IANA.Encoding(name); registered != nil {
+		return registered, nil
+	}
+	spelled, err := htmlindex.Get(name)
+	if err != nil {
+		return nil, fmt.Errorf("unknown encoding %.40q; save or convert the file as UTF-8", name)
+	}
+	return spelled, nil
+}
