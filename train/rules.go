@@ -33,6 +33,8 @@ type Rules struct {
 	MaxSymbols int `toml:"max-symbols,omitempty"`
 	MaxGaps    int `toml:"max-gaps,omitempty"` // NoGaps gives phrase pairs
 	MinGap     int `toml:"min-gap,omitempty"`
+	// Prune is for Train and Build. ExtractModel and ExtractTable keep every rule.
+	Prune Pruning `toml:"prune,omitempty"`
 
 	// Labels is a spec of package label.
 	Labels string      `toml:"labels,omitempty"`
@@ -62,7 +64,7 @@ func (j *Job) completeRules(match model.Match) error {
 		return cmp.Or(j.Match.Validate(), fmt.Errorf("--match %s needs --labels", j.Match))
 	}
 	options := j.extractOptions()
-	return cmp.Or(j.Match.Validate(), options.Check(), label.Check(j.Labels, j.labelOptions()))
+	return cmp.Or(j.Match.Validate(), j.completePruning(), options.Check(), label.Check(j.Labels, j.labelOptions()))
 }
 
 func (r *Rules) extractOptions() extract.Options {
@@ -157,8 +159,9 @@ func (p *pipeline) extractGrammar(ctx context.Context) error {
 	return p.addExtracted(ctx, p.extractOptions())
 }
 
-// addExtracted adds a grammar that is extracted with the given options, and labelled as the job says.
+// addExtracted adds a grammar that is extracted with the given options, and labelled and pruned as the job says.
 func (p *pipeline) addExtracted(ctx context.Context, options extract.Options) error {
+	options = p.withPruning(options)
 	annotations, err := p.annotations()
 	if err != nil {
 		return err

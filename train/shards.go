@@ -117,7 +117,7 @@ func (e *extractor) Run(ctx context.Context, sink func(*grammar.Rule) error) (st
 		job.Spec.Earlier = steps[step].Dir
 		e.resources.tell(Event{Stage: extractStage, Done: float64(step+1) / float64(extract.Steps+1)})
 	}
-	if stats, err = e.Merge(ctx, steps[extract.Enumerate], steps[extract.Score], sink); err != nil {
+	if stats, err = e.Merge(ctx, steps[extract.Collect], steps[extract.Score], sink); err != nil {
 		return stats, err
 	}
 	for _, outputs := range steps {
@@ -132,7 +132,7 @@ func (spec *extractSpec) work(ctx context.Context, s *cluster.Shard, r Resources
 		return err
 	}
 	var earlier *cluster.Outputs
-	if spec.Step > extract.Enumerate {
+	if spec.Step > extract.Collect {
 		if earlier, err = cluster.Open(spec.Earlier); err != nil {
 			return err
 		}

@@ -30,6 +30,12 @@ func (j *Job) initialWeights(options extract.Options) model.Weights {
 		extract.LogLexTargetGivenSource: 0.02,
 		extract.RuleCount:               -0.02,
 	}
+	if options.Indicators {
+		weights[extract.RuleSeenOnce], weights[extract.RuleSeenTwice], weights[extract.SourceSeenOnce] = 0, 0, 0
+	}
+	if options.Indicators && options.MaxGaps > 0 {
+		weights[extract.OneGap], weights[extract.TwoGaps] = 0, 0
+	}
 	switch {
 	case j.Labels == label.None:
 	case options.Mode == extract.Strict:

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"encoding/binary"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -26,7 +25,6 @@ type blockStore struct {
 	freeMemory  [][]byte
 	freeOffsets []int64
 	file        *extsort.Scratch
-	draining    bool
 }
 
 // fresh returns an empty buffer. Past the allowance it gives nil, unless forced.
@@ -51,10 +49,7 @@ func (s *blockStore) seal(full []byte) (block, []byte, error) {
 		return block{data: full}, empty, nil
 	}
 	offset, err := s.write(full)
-	if err != nil {
-		err = fmt.Errorf("keeping rules that exceed the memory limit in %s: %w", s.dir, err)
-	}
-	return block{offset: offset}, full[:0], err
+	return block{offset: offset}, full[:0], spillError(s.dir, err)
 }
 
 func (s *blockStore) write(data []byte) (offset int64, err error) {
@@ -88,18 +83,13 @@ func (s *blockStore) take(data []byte, b block) (_ []byte, err error) {
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	switch {
-	case s.draining:
-	case b.data != nil:
+	if b.data != nil {
 		s.freeMemory = append(s.freeMemory, b.data[:0])
-	default:
+	} else {
 		s.freeOffsets = append(s.freeOffsets, b.offset)
 	}
 	return data, err
 }
-
-// drain ends the writing. From then on, the memory of blocks that were read goes back to the program.
-func (s *blockStore) drain() { s.draining, s.freeMemory, s.freeOffsets = true, nil, nil }
 
 // close deletes the scratch file and returns the size that it reached.
 func (s *blockStore) close() int64 {
@@ -112,16 +102,14 @@ func (s *blockStore) close() int64 {
 
 // bucketWriter is one goroutine's share of some buckets of framed records.
 type bucketWriter struct {
-	store   *blockStore
-	open    [][]byte // by bucket
-	sealed  [][]block
-	records []int
-	framed  []byte
-	err     error // the first
+	store  *blockStore
+	open   [][]byte // by bucket
+	sealed [][]block
+	framed []byte
+	err    error // the first
 }
 
 func (w *bucketWriter) add(bucket int, record []byte) {
-	w.records[bucket]++
 	open := w.open[bucket]
 	if cap(open)-len(open) >= len(record)+binary.MaxVarintLen32 {
 		w.open[bucket] = appendFramed(open, record)
@@ -149,25 +137,38 @@ type buckets []*bucketWriter
 func newBuckets(store *blockStore, workers, n int) buckets {
 	b := make(buckets, workers)
 	for i := range b {
-		b[i] = &bucketWriter{store: store, open: make([][]byte, n), sealed: make([][]block, n), records: make([]int, n)}
+		b[i] = &bucketWriter{store: store, open: make([][]byte, n), sealed: make([][]block, n)}
 	}
 	return b
 }
 
-// take empties a bucket, once all writing is done, and returns its records and their number.
-func (b buckets) take(buffer []byte, bucket int) (records []byte, n int, err error) {
-	records = buffer[:0]
+// take empties a bucket, once all writing is done, and passes visit its records.
+func (b buckets) take(bucket int, visit func(record []byte) error) (err error) {
+	var records []byte
 	for _, w := range b {
 		if w.open[bucket] == nil {
 			continue
 		}
 		for _, piece := range append(w.sealed[bucket], block{data: w.open[bucket]}) {
 			if records, err = w.store.take(records, piece); err != nil {
-				return nil, 0, err
+				return err
 			}
+			rest := records
+			for startsWithRecord(rest) {
+				var record []byte
+				record, rest = cutFramed(rest)
+				if err := visit(record); err != nil {
+					return err
+				}
+			}
+			records = append(records[:0], rest...) // the next block has the end of it
 		}
 		w.sealed[bucket], w.open[bucket] = nil, nil
-		n += w.records[bucket]
 	}
-	return records, n, nil
+	return nil
+}
+
+func startsWithRecord(framed []byte) bool {
+	size, header := binary.Uvarint(framed)
+	return header > 0 && int(size) <= len(framed)-header
 }

@@ -6,51 +6,49 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-const combinerSlots = 1 << 13
+const combinerSlots = 1 << 14
 
-// combiner sums the counts of equal records that come close together, before
+// combiner sums the tallies of equal records that come close together, before
 // they reach a bucket. A gap can often take several widths that give the same
 // rule, and the commonest rules would otherwise swell their buckets.
 type combiner struct {
-	writer      *bucketWriter
-	slots       [combinerSlots]pendingRecord
-	occurrences int64
-	record      []byte
+	slots  [combinerSlots]pendingRecord
+	writer *bucketWriter
+	plan   *plan
+	record []byte
 }
 
 // pendingRecord fills one cache line.
 type pendingRecord struct {
-	count  count
-	bucket uint16
-	size   uint8
-	bytes  [53]byte
+	tally
+	size  uint8
+	bytes [47]byte
 }
 
-// add takes a record that lacks its count.
-func (c *combiner) add(bucket int, record []byte, share count) {
-	c.occurrences++
+// add takes a record that lacks its tally.
+func (c *combiner) add(record []byte, t tally) {
 	pending := &c.slots[xxhash.Sum64(record)%combinerSlots]
 	switch {
 	case len(record) > len(pending.bytes):
-		c.write(bucket, record, share)
+		c.write(record, t)
 	case bytes.Equal(pending.bytes[:pending.size], record):
-		pending.count += share
+		pending.add(t)
 	default:
 		c.evict(pending)
-		pending.count, pending.bucket, pending.size = share, uint16(bucket), uint8(copy(pending.bytes[:], record))
+		pending.tally, pending.size = t, uint8(copy(pending.bytes[:], record))
 	}
 }
 
 func (c *combiner) evict(pending *pendingRecord) {
 	if pending.size > 0 {
-		c.write(int(pending.bucket), pending.bytes[:pending.size], pending.count)
+		c.write(pending.bytes[:pending.size], pending.tally)
 		pending.size = 0
 	}
 }
 
-func (c *combiner) write(bucket int, record []byte, sum count) {
-	c.record = appendCount(append(c.record[:0], record...), sum)
-	c.writer.add(bucket, c.record)
+func (c *combiner) write(record []byte, t tally) {
+	c.record = t.append(append(c.record[:0], record...))
+	c.writer.add(c.plan.bucket(sourceKey(record)), c.record)
 }
 
 func (c *combiner) flush() error {

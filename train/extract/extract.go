@@ -1,17 +1,19 @@
 // Package extract finds and scores the phrase pairs, Hiero rules and labelled
 // rules of a word-aligned corpus.
 //
-// A rule's scores need totals over its target side and over its source side,
-// but no step sorts the whole grammar. Occurrences pass through two sets of
-// buckets, each small enough for the processor's cache:
+// Most rules are seen once and pruned, and scanning the corpus again costs far
+// less than storing and sorting them. So there are two steps, and each scans
+// the corpus as often as its memory demands:
 //
-//  1. Enumerate: each goes to the bucket that a hash of its target side picks.
-//  2. Count targets: a hash table sums each bucket. Each occurrence takes its
-//     target's total along to the bucket whose range holds its source side.
-//  3. Score: each of those is sorted, merged into rules and handed on, in order.
+//  1. Collect, for one range of source sides at a time. A first scan fills a
+//     sketch of the rules that are seen in several sentence pairs. A second
+//     writes their occurrences to buckets, which move to disk when memory runs
+//     out. Each bucket is sorted, merged into rules and pruned.
+//  2. Score, for as many of those rules at a time as a table of their target
+//     sides has room for. A scan sums the counts of these sides.
 //
-// An occurrence that the filter drops goes through the first two as a pair of
-// hashes, and no further. Buckets move to disk when memory runs out.
+// Dropped rules still count in every total, so neither pruning nor filtering
+// changes a score.
 package extract
 
 import (
@@ -32,7 +34,8 @@ type Extractor struct {
 	names                    *grammar.Names
 	lexicon                  *Lexicon
 	sourceCodes, targetCodes codebook
-	bucketRecords            int // the size that buckets aim for
+	bucketRecords            int // the occurrences that a bucket aims for
+	minTargets               int // the target sides that a scan sums, however little memory there is
 }
 
 // Stats describe a run.
@@ -40,7 +43,7 @@ type Stats struct {
 	corpus.Tally
 	Occurrences int64
 	Rules       int64 // given to the sink
-	DiskBytes   int64 // the peak size of the scratch file
+	DiskBytes   int64 // the peak size of the scratch files
 }
 
 // New prepares to extract from an aligned corpus, which must not change afterwards.
@@ -64,7 +67,8 @@ func New(text *corpus.Parallel, options Options) (*Extractor, error) {
 	}
 	return &Extractor{
 		text: text, options: options, names: names, lexicon: NewLexicon(text),
-		sourceCodes: newCodebook(text.Source), targetCodes: newCodebook(text.Target), bucketRecords: 32_000,
+		sourceCodes: newCodebook(text.Source), targetCodes: newCodebook(text.Target),
+		bucketRecords: 48_000, minTargets: 1 << 18,
 	}, nil
 }
 
@@ -83,35 +87,39 @@ func (e *Extractor) Run(ctx context.Context, sink func(*grammar.Rule) error) (St
 
 // PairExtractor extracts from one sentence pair at a time, on one goroutine.
 type PairExtractor struct {
-	encoder         *encoder
-	counter         *targetCounter
-	scorer          *scorer
-	records, summed []byte
-	batch           batch
-	rule            grammar.Rule
+	collector *collector
+	merger    *merger
+	scorer    *scorer
+	targets   targetTotals
+	merged    []byte
+	batch     batch
+	rule      grammar.Rule
 }
 
-// NewPairExtractor returns a PairExtractor with the same options, but no filter and no smoothing.
+// NewPairExtractor returns a PairExtractor with the same options, but no filter, pruning or smoothing.
 func (e *Extractor) NewPairExtractor() *PairExtractor {
-	return &PairExtractor{
-		encoder: e.newEncoder(nil), counter: newTargetCounter(&e.options, false),
-		scorer: e.newScorer(smoothing{}, e.options.Memory, true),
-	}
+	whole := *e
+	whole.options.Filter, whole.options.Pruning, whole.options.Counts = nil, Pruning{}, true
+	p := &PairExtractor{collector: whole.newCollector(nil), merger: whole.newMerger(nil, e.options.Memory)}
+	p.scorer = whole.newScorer(smoothing{}, &p.targets)
+	return p
 }
 
 // Rules passes sink the rules of sentence pair n, as Run would if that were
 // the whole corpus. Their Counts are what the pair adds to those of Run, and so
 // what leave-one-out subtracts. Lexical weights come from the whole corpus.
-func (p *PairExtractor) Rules(n int, sink func(*grammar.Rule) error) error {
-	p.records, p.summed = p.records[:0], p.summed[:0]
-	occurrences := 0
-	p.encoder.encode(n, func(_ uint64, record []byte, share count) {
-		p.records = appendFramed(p.records, appendCount(record, share))
-		occurrences++
-	})
-	p.counter.count(p.records, occurrences, func(record []byte) { p.summed = appendFramed(p.summed, record) })
-	if err := p.scorer.score(p.summed, &p.batch); err != nil {
+func (p *PairExtractor) Rules(n int, sink func(*grammar.Rule) error) (err error) {
+	p.collector.load(n, allKeys())
+	p.collector.collect(nil, func(record []byte, t tally) { err = cmp.Or(err, p.merger.sorter.Add(t.append(record))) })
+	if err != nil {
 		return err
 	}
+	if p.merged, err = p.merger.merge(p.merged[:0]); err != nil {
+		return err
+	}
+	p.targets.reset(len(p.collector.sightings))
+	p.targets.want(p.merged, &p.collector.options)
+	p.targets.add(&p.collector.scanner)
+	p.scorer.score(p.merged, &p.batch)
 	return p.batch.each(&p.rule, sink)
 }

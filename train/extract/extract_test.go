@@ -44,7 +44,7 @@ func newExtractor(t *testing.T, text *corpus.Parallel, options Options) *Extract
 	t.Helper()
 	e, err := New(text, options)
 	check.OK(t, err)
-	e.bucketRecords = 100 // so that small corpora fill many buckets
+	e.bucketRecords, e.minTargets = 100, 1000 // so that small corpora fill many buckets, and take several scans
 	return e
 }
 

@@ -2,7 +2,7 @@ package extract
 
 import "math"
 
-// The names of the features. All but RuleCount are natural logarithms.
+// The names of the features. All but RuleCount and the indicators are natural logarithms.
 const (
 	LogPSourceGivenTarget   = "LogPSourceGivenTarget"
 	LogPTargetGivenSource   = "LogPTargetGivenSource"
@@ -21,6 +21,14 @@ const (
 	ReorderNextMonotone      = "ReorderNextMonotone"
 	ReorderNextSwap          = "ReorderNextSwap"
 	ReorderNextDiscontinuous = "ReorderNextDiscontinuous"
+
+	// With Indicators, each 1 or 0: in how many sentence pairs the rule and its
+	// source side were seen, and, if gaps are allowed, how many it has.
+	RuleSeenOnce   = "RuleSeenOnce"
+	RuleSeenTwice  = "RuleSeenTwice"
+	SourceSeenOnce = "SourceSeenOnce"
+	OneGap         = "OneGap"
+	TwoGaps        = "TwoGaps"
 )
 
 // Features returns the names of the features that every rule has, in the order of their ids.
@@ -32,6 +40,12 @@ func (o *Options) Features() []string {
 	}
 	if o.strict() {
 		names = append(names, LogPLabelledSourceGivenTarget, LogPLabelledTargetGivenSource)
+	}
+	if o.Indicators {
+		names = append(names, RuleSeenOnce, RuleSeenTwice, SourceSeenOnce)
+	}
+	if o.Indicators && o.MaxGaps > 0 {
+		names = append(names, OneGap, TwoGaps)
 	}
 	return names
 }

@@ -40,6 +40,10 @@ type Options struct {
 	MeanLexical bool // average lexical weights over a rule's alignments, rather than take the most frequent
 	Reordering  bool // add the lexicalised reordering features; only for phrase pairs
 	Counts      bool // fill Rule.Counts
+	Indicators  bool // add the count features
+
+	// Pruning drops rules. The others keep their scores.
+	Pruning Pruning
 
 	// Labeler, if set, labels the rules. It must be of the same corpus, and cover MaxSpan.
 	Labeler *label.Labeler

@@ -3,7 +3,6 @@ package extract
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
 
 	"github.com/stele-mt/stele/grammar"
 )
@@ -13,15 +12,12 @@ import (
 //
 //	source 0 target 0 shape links 0 tail
 //
-// Symbols and links are positive uvarints, which hold no zero byte. A rule that
-// the filter drops still counts towards the scores of others, and leaves a digest:
+// Symbols and links are positive uvarints, which hold no zero byte. The tail is
+// the orientations (one byte, with Reordering), the labels (with a labeller) and
+// a tally.
 //
-//	0 targetHash(8) sourceHash(4) shape tail
-//
-// The tail is the orientations (one byte, with Reordering), the labels (with a
-// labeller; a digest has them only in Strict mode), and the count. Counting
-// targets appends float32 totals: that of the target side, then in Strict mode
-// one for each labelling.
+// A pruned rule still counts towards the total of its source side. It leaves a
+// digest: a record with no target and no links, and with labels only in Strict mode.
 const (
 	terminator = 0
 	gapCode    = 1
@@ -39,14 +35,35 @@ func (s shape) with(rank, gap int) shape { return s | shape(gap<<(2+2*rank)) }
 const inOrder shape = 0<<2 | 1<<4 | 2<<6
 
 func cutUvarint(data []byte) (uint64, []byte) {
+	if data[0] < 0x80 {
+		return uint64(data[0]), data[1:]
+	}
 	value, size := binary.Uvarint(data)
 	return value, data[size:]
 }
 
-func appendCount(record []byte, c count) []byte { return binary.AppendUvarint(record, uint64(c)) }
+// tally is how often a rule was seen.
+type tally struct {
+	count count
+	// The sentence pairs that have the rule, and that have its source side. Of
+	// the occurrences in one pair, the first carries the 1.
+	pairs, sourcePairs uint32
+}
 
-func appendTotal(record []byte, total count) []byte {
-	return binary.LittleEndian.AppendUint32(record, math.Float32bits(float32(total.float())))
+func (t *tally) add(other tally) {
+	*t = tally{t.count + other.count, t.pairs + other.pairs, t.sourcePairs + other.sourcePairs}
+}
+
+func (t tally) append(record []byte) []byte {
+	record = binary.AppendUvarint(record, uint64(t.count))
+	return binary.AppendUvarint(binary.AppendUvarint(record, uint64(t.pairs)), uint64(t.sourcePairs))
+}
+
+func cutTally(record []byte) (tally, []byte) {
+	sum, record := cutUvarint(record)
+	pairs, record := cutUvarint(record)
+	sourcePairs, record := cutUvarint(record)
+	return tally{count(sum), uint32(pairs), uint32(sourcePairs)}, record
 }
 
 // labeling is the label of the left-hand side, then those of the gaps in source order.
@@ -62,35 +79,26 @@ func appendLabels(record []byte, labels []grammar.Label) []byte {
 
 // occurrence is a parsed record or digest.
 type occurrence struct {
-	source, target, links  []byte // nil for a digest
-	sourceHash, targetHash uint64 // only for a digest, until hash is called
-	shape                  shape
-	back, next             orientation
-	labelings              []labeling // every combination; they split share equally
-	share                  count
-	totals                 []byte
+	source, target, links []byte
+	shape                 shape
+	back, next            orientation
+	labelings             []labeling // every combination; they split the count equally
+	tally
 }
 
 func (o *occurrence) parse(record []byte, options *Options) {
-	labelled := options.labelled()
-	if record[0] == terminator {
-		o.source, o.target, o.links = nil, nil, nil
-		o.targetHash, o.sourceHash = binary.LittleEndian.Uint64(record[1:]), uint64(binary.LittleEndian.Uint32(record[9:]))
-		o.shape, record, labelled = shape(record[13]), record[14:], options.strict()
-	} else {
-		o.source, record = cutField(record)
-		o.target, record = cutField(record)
-		o.shape = shape(record[0])
-		o.links, record = cutField(record[1:])
-	}
+	o.source, record = cutField(record)
+	o.target, record = cutField(record)
+	o.shape = shape(record[0])
+	o.links, record = cutField(record[1:])
+	o.labelings = o.labelings[:0]
 	if options.Reordering {
 		o.back, o.next, record = orientation(record[0]>>4), orientation(record[0]&15), record[1:]
 	}
-	if o.labelings = o.labelings[:0]; labelled {
-		record = o.cutLabelings(record)
+	if options.strict() || options.labelled() && len(o.target) > 0 {
+		o.labelings, record = cutLabelings(o.labelings, record, o.shape.gaps())
 	}
-	share, totals := cutUvarint(record)
-	o.share, o.totals = count(share), totals
+	o.tally, _ = cutTally(record)
 }
 
 func cutField(record []byte) (field, rest []byte) {
@@ -98,43 +106,25 @@ func cutField(record []byte) (field, rest []byte) {
 	return record[:end], record[end+1:]
 }
 
-func (o *occurrence) cutLabelings(record []byte) []byte {
-	o.labelings = append(o.labelings, labeling{})
-	for place := range 1 + o.shape.gaps() {
-		before := len(o.labelings)
+// cutLabelings reads the labels of a rule and its gaps, and fills buffer with every combination.
+func cutLabelings(buffer []labeling, record []byte, gaps int) (labelings []labeling, rest []byte) {
+	labelings = append(buffer[:0], labeling{})
+	for place := range 1 + gaps {
+		before := len(labelings)
 		for {
 			var code uint64
 			code, record = cutUvarint(record)
-			for i := len(o.labelings) - before; i < len(o.labelings); i++ {
-				o.labelings[i][place] = grammar.Label(code >> 1)
+			for i := len(labelings) - before; i < len(labelings); i++ {
+				labelings[i][place] = grammar.Label(code >> 1)
 			}
 			if code&1 == 0 {
 				break
 			}
-			o.labelings = append(o.labelings, o.labelings[:before]...)
+			labelings = append(labelings, labelings[:before]...)
 		}
 	}
-	return record
+	return labelings, record
 }
-
-// labelingShare is the count of each of the labellings.
-func (o *occurrence) labelingShare() count { return o.share / count(len(o.labelings)) }
-
-// total returns the i-th of the totals.
-func (o *occurrence) total(i int) float32 {
-	return math.Float32frombits(binary.LittleEndian.Uint32(o.totals[4*i:]))
-}
-
-// hash gives a record the hashes that its digest would have.
-func (o *occurrence) hash() {
-	if o.source != nil {
-		o.sourceHash, o.targetHash = uint64(shortHash(hashSide(o.source))), hashSide(o.target)
-	}
-}
-
-// shortHash is enough for a source side: it need only tell apart the sources
-// of one target, and only for the counts of counts.
-func shortHash(hash uint64) uint32 { return uint32(hash >> 32) }
 
 // sourceKey returns the first eight bytes of the source side, which order records as sorting does.
 func sourceKey(record []byte) uint64 {

@@ -4,21 +4,21 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"sync"
 
 	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/cluster"
 )
 
-// Step is one of the three steps of an extraction. Each can be split among
+// Step is one of the two steps of an extraction. Each can be split among
 // processes, which all hold the same corpus and options, and so make the same plan.
 type Step int
 
-// The steps, in order. The first two give their totals and then a piece for each
-// bucket. The last gives pieces of rules.
+// The steps, in order. The first gives its totals and then a piece for each
+// bucket. The second gives pieces of rules.
 const (
-	Enumerate Step = iota
-	CountTargets
+	Collect Step = iota
 	Score
 	Steps
 )
@@ -35,86 +35,69 @@ type totals struct {
 	Plain, Labelled countOfCounts
 }
 
+func (t *totals) add(other *totals) {
+	t.Occurrences += other.Occurrences
+	t.Plain.merge(&other.Plain)
+	t.Labelled.merge(&other.Labelled)
+}
+
 func sumTotals(pieces Pieces) (sum totals, err error) {
 	err = pieces.Across(0, func(piece []byte) error {
 		var part totals
 		_, err := binary.Decode(piece, binary.LittleEndian, &part)
-		sum.Occurrences += part.Occurrences
-		sum.Plain.merge(&part.Plain)
-		sum.Labelled.merge(&part.Labelled)
+		sum.add(&part)
 		return err
 	})
 	return sum, err
 }
 
 // RunPart does a part of a step, on what the step before it gave, and passes add its own pieces.
-func (e *Extractor) RunPart(ctx context.Context, step Step, part cluster.Part, earlier Pieces, add func([]byte) error) error {
+func (e *Extractor) RunPart(ctx context.Context, step Step, part cluster.Part, earlier Pieces, add func([]byte) error) (err error) {
 	r := &run{Extractor: e}
-	store, err := r.prepare(ctx)
-	if err != nil {
+	if r.plan, err = e.newPlan(ctx); err != nil {
 		return err
 	}
-	defer store.close()
-	switch step {
-	case Enumerate:
-		if err := r.enumerate(ctx, part); err != nil {
-			return err
-		}
-		return r.byTarget.send(r.totals, add)
-	case CountTargets:
-		if err := r.byTarget.receive(ctx, part, earlier); err != nil {
-			return err
-		}
-		if err := r.countTargets(ctx); err != nil {
-			return err
-		}
-		return r.bySource.send(r.totals, add)
+	first, end := part.Range(r.plan.buckets())
+	if step == Collect {
+		return r.sendMerged(ctx, first, end, add)
 	}
 	if r.totals, err = sumTotals(earlier); err != nil {
 		return err
 	}
-	if err := r.bySource.receive(ctx, part, earlier); err != nil {
-		return err
+	var mutex sync.Mutex
+	read := func(buffer []byte, bucket int) ([]byte, error) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		err := earlier.Across(1+bucket, func(piece []byte) error {
+			buffer = append(buffer, piece...)
+			return nil
+		})
+		return buffer, err
 	}
-	store.drain()
-	return r.sendRules(ctx, add)
+	return r.sendRules(ctx, first, end, read, add)
 }
 
-func (b buckets) send(t totals, add func([]byte) error) error {
-	piece, err := binary.Append(nil, binary.LittleEndian, t)
+// sendMerged collects a range of the buckets. The pieces of the others are empty.
+func (r *run) sendMerged(ctx context.Context, first, end int, add func([]byte) error) error {
+	merged := r.newSpool()
+	defer merged.close()
+	if err := r.collect(ctx, first, end, merged); err != nil {
+		return err
+	}
+	piece, err := binary.Append(nil, binary.LittleEndian, r.totals)
 	for bucket := 0; err == nil; bucket++ {
-		if err = add(piece); err != nil || bucket == len(b[0].open) {
+		if err = add(piece); err != nil || bucket == r.plan.buckets() {
 			break
 		}
-		piece, _, err = b.take(piece, bucket)
+		piece, err = merged.read(piece[:0], bucket)
 	}
 	return err
 }
 
-// receive fills the part's share of the buckets. The others stay empty.
-func (b buckets) receive(ctx context.Context, part cluster.Part, earlier Pieces) error {
-	writer := b[0]
-	first, end := part.Range(len(writer.open))
-	for bucket := first; bucket < end; bucket++ {
-		err := earlier.Across(1+bucket, func(records []byte) error {
-			for len(records) > 0 {
-				var record []byte
-				record, records = cutFramed(records)
-				writer.add(bucket, record)
-			}
-			return errors.Join(writer.err, ctx.Err())
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // sendRules scores the rules, and frames each as its source side and then its record.
-func (r *run) sendRules(ctx context.Context, add func([]byte) error) error {
+func (r *run) sendRules(ctx context.Context, first, end int, read bucketReader, add func([]byte) error) error {
 	var piece, record []byte
-	err := r.score(ctx, func(rule *grammar.Rule) (err error) {
+	err := r.score(ctx, first, end, read, func(rule *grammar.Rule) (err error) {
 		record = binary.AppendUvarint(record[:0], uint64(len(rule.Source)))
 		for _, symbol := range rule.Source {
 			record = binary.AppendUvarint(record, uint64(symbol-grammar.Gap(MaxGaps)))
@@ -134,10 +117,10 @@ func (r *run) sendRules(ctx context.Context, add func([]byte) error) error {
 // typicalRuleBytes makes a piece of rules about as long as a bucket.
 const typicalRuleBytes = 40
 
-// Merge is Run, from the pieces of the first step and of the last.
-func (e *Extractor) Merge(ctx context.Context, enumerated, scored Pieces, sink func(*grammar.Rule) error) (Stats, error) {
+// Merge is Run, from the pieces of the two steps.
+func (e *Extractor) Merge(ctx context.Context, collected, scored Pieces, sink func(*grammar.Rule) error) (Stats, error) {
 	stats := Stats{Tally: e.text.Tally()}
-	sum, err := sumTotals(enumerated)
+	sum, err := sumTotals(collected)
 	if stats.Occurrences = sum.Occurrences; err != nil {
 		return stats, err
 	}

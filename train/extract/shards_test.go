@@ -37,6 +37,9 @@ func TestPartsMergeIntoTheSameRules(t *testing.T) {
 			input := [][]string{randomSentence(rand.New(rand.NewPCG(seed, 1)), 12, 5)}
 			options.Filter = grammar.NewFilter(input, text.Source.Vocabulary, 0)
 		}
+		if seed%2 == 1 {
+			options.Indicators, options.Pruning = true, Pruning{MinPairs: 2, ShortPhrase: 2, Limit: 5}
+		}
 		want, wantStats := extractAll(t, text, options)
 
 		var steps [Steps]piecesInMemory
@@ -54,7 +57,7 @@ func TestPartsMergeIntoTheSameRules(t *testing.T) {
 			}
 		}
 		var got []*grammar.Rule
-		stats, err := newExtractor(t, text, options).Merge(t.Context(), steps[Enumerate], steps[Score], collect(&got))
+		stats, err := newExtractor(t, text, options).Merge(t.Context(), steps[Collect], steps[Score], collect(&got))
 		check.OK(t, err)
 		if len(want) == 0 || !slices.EqualFunc(got, want, same) || stats != wantStats {
 			t.Fatalf("seed %d: %d parts give other rules (%+v) than one process (%+v)", seed, count, stats, wantStats)

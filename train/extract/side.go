@@ -3,6 +3,7 @@ package extract
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/stele-mt/stele/grammar"
@@ -54,6 +55,7 @@ type codedSentence struct {
 	starts   []int32  // by position, and one past the end
 	prefixes []uint64 // the hash of the bytes before each start
 	powers   []uint64 // of hashBase
+	windows  []uint64 // the eight bytes from each start
 }
 
 func (c *codedSentence) load(words []int32, book *codebook) {
@@ -62,6 +64,10 @@ func (c *codedSentence) load(words []int32, book *codebook) {
 		c.bytes = binary.AppendUvarint(c.bytes, uint64(book.codes[word]))
 		c.starts = append(c.starts, int32(len(c.bytes)))
 		c.prefixes = append(c.prefixes, extendHash(c.prefixes[i], c.bytes[c.starts[i]:]))
+	}
+	c.bytes, c.windows = binary.BigEndian.AppendUint64(c.bytes, 0), c.windows[:0]
+	for _, start := range c.starts {
+		c.windows = append(c.windows, binary.BigEndian.Uint64(c.bytes[start:]))
 	}
 	if c.powers == nil {
 		c.powers = []uint64{1}
@@ -81,8 +87,26 @@ func (c *codedSentence) appendSide(record []byte, whole span, gaps []span) []byt
 	return append(record, c.bytes[c.starts[from]:c.starts[whole.end]]...)
 }
 
+// key gives the sourceKey of what appendSide would spell.
+func (c *codedSentence) key(whole span, gaps []span) (key uint64) {
+	used, from := uint(0), whole.start // in bits
+	for _, gap := range gaps {
+		run, bits := c.run(from, gap.start)
+		key |= (run | gapCode<<56>>bits) >> used
+		used, from = used+bits+8, gap.end
+	}
+	run, _ := c.run(from, whole.end)
+	return key | run>>used
+}
+
+// run returns the first eight bytes of some words, and the length of them all.
+func (c *codedSentence) run(start, end int32) (window uint64, bits uint) {
+	bits = 8 * uint(c.starts[end]-c.starts[start])
+	return c.windows[start] &^ (math.MaxUint64 >> bits), bits
+}
+
 // The hash of a side is a polynomial in its bytes. The hash of any run of a
-// sentence then follows from two prefixes, so a digest needs no spelling out.
+// sentence then follows from two prefixes, so a scan spells nothing out.
 const hashBase = 0xd6e8feb86659fd93
 
 func extendHash(hash uint64, bytes []byte) uint64 {

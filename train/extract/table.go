@@ -66,3 +66,6 @@ func mix(hash, value uint64) uint64 {
 	high, low := bits.Mul64(hash+value, goldenRatio)
 	return high ^ low | 1
 }
+
+// home returns the first slot that find would try.
+func (t *table[Value]) home(key uint64) *slot[Value] { return &t.slots[key*goldenRatio>>t.shift] }

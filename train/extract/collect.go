@@ -1,0 +1,165 @@
+package extract
+
+// fate is what becomes of the occurrences of a rule.
+type fate uint8
+
+const (
+	recorded fate = iota
+	digested
+	ignored
+)
+
+// sightedRule gathers the sightings of one rule in a sentence pair.
+type sightedRule struct {
+	first int32 // in scanner.sightings
+	count count
+	fate  fate
+}
+
+// collector decides which sightings are worth sorting, on one goroutine.
+//
+// The sketch holds the rules of each sentence pair once, so that a repeated hash
+// is a rule of several pairs. The source sides of those are marked in it too.
+type collector struct {
+	scanner
+	shortest *shortestSides
+	filter   *sentenceFilter // nil keeps every rule
+	totals   totals          // of the rules that are never merged
+
+	rules    []sightedRule
+	ruleOf   []int32      // by sighting
+	index    table[int32] // by rule hash: one more than the place in rules
+	sources  table[bool]
+	labelled table[count]
+	record   []byte
+}
+
+func (e *Extractor) newCollector(shortest *shortestSides) *collector {
+	c := &collector{scanner: e.newScanner(), shortest: shortest}
+	if e.options.Filter != nil {
+		c.filter = &sentenceFilter{filter: e.options.Filter.Fork()}
+	}
+	return c
+}
+
+// needsSketch reports whether some rules that are seen once need no sorting, while
+// others do. Smoothing counts the rules that the filter drops too.
+func (o *Options) needsSketch() bool {
+	return o.Pruning.MinPairs > 1 || o.Filter != nil && o.GoodTuring
+}
+
+// group lists the distinct rules among the sightings, and their hashes.
+func (c *collector) group() {
+	c.index.reset(len(c.sightings))
+	c.rules, c.ruleOf, c.hashes = c.rules[:0], c.ruleOf[:0], c.hashes[:0]
+	for i := range c.sightings {
+		hash := c.sightings[i].ruleHash()
+		place := c.index.at(hash)
+		if *place == 0 {
+			c.rules, c.hashes = append(c.rules, sightedRule{first: int32(i)}), append(c.hashes, hash)
+			*place = int32(len(c.rules))
+		}
+		c.rules[*place-1].count += c.sightings[i].share
+		c.ruleOf = append(c.ruleOf, *place-1)
+	}
+}
+
+// fill adds the rules of the loaded pair to the sketch.
+func (c *collector) fill(s sketch) {
+	c.group()
+	c.fetched += s.fetch(c.hashes)
+	sources := c.hashes[:0]
+	for i, hash := range c.hashes {
+		if s.add(hash) {
+			sources = append(sources, c.sightings[c.rules[i].first].sourceHash)
+		}
+	}
+	c.fetched += s.fetch(sources)
+	for _, hash := range sources {
+		s.mark(hash)
+	}
+}
+
+// collect passes emit the records and digests of the loaded pair. The sketch is nil if none is needed.
+func (c *collector) collect(s sketch, emit func(record []byte, t tally)) {
+	c.group()
+	c.decide(s)
+	c.totals.Occurrences += int64(len(c.sightings))
+	c.sources.reset(len(c.rules))
+	for i := range c.sightings {
+		seen, rule := &c.sightings[i], &c.rules[c.ruleOf[i]]
+		if rule.fate == ignored {
+			continue
+		}
+		t := tally{count: seen.share}
+		if rule.first == int32(i) {
+			t.pairs = 1
+			if counted := c.sources.at(seen.sourceHash); !*counted {
+				t.sourcePairs, *counted = 1, true
+			}
+		}
+		switch {
+		case rule.fate == recorded:
+			c.record = c.appendRecord(c.record[:0], seen)
+		case c.options.strict():
+			c.record = c.appendDigest(c.record[:0], seen)
+		case t.pairs == 1: // without labels, one digest serves all sightings
+			c.record, t.count = c.appendDigest(c.record[:0], seen), rule.count
+		default:
+			continue
+		}
+		emit(c.record, t)
+	}
+	if c.options.strict() && c.options.GoodTuring {
+		c.countLabelings()
+	}
+}
+
+func (c *collector) decide(s sketch) {
+	if c.filter != nil {
+		c.filter.load(c.words, c.options.MaxSourceSymbols)
+	}
+	if s != nil {
+		for i := range c.rules {
+			c.hashes = append(c.hashes, c.sightings[c.rules[i].first].sourceHash)
+		}
+		c.fetched += s.fetch(c.hashes)
+	}
+	for i := range c.rules {
+		rule := &c.rules[i]
+		seen := &c.sightings[rule.first]
+		whole := &c.sentence.pairs[seen.whole]
+		wanted := c.filter == nil || c.filter.keeps(whole.source, c.placeGaps(&seen.gaps).inSource(), seen.sourceHash)
+		switch {
+		case (wanted || c.options.GoodTuring) && s != nil && s.repeated(c.hashes[i]):
+			continue
+		case wanted && c.options.Pruning.spares(c.symbols(whole, &seen.gaps), int(seen.gaps.n), seen.sourceHash, c.shortest):
+			continue
+		case wanted && s.repeated(seen.sourceHash):
+			rule.fate = digested
+		default:
+			rule.fate = ignored
+		}
+		c.totals.Plain.add(rule.count) // this pair has all its occurrences
+	}
+}
+
+// countLabelings classes the labelled forms of the rules that are never merged.
+func (c *collector) countLabelings() {
+	c.labelled.reset(len(c.sightings))
+	for i := range c.sightings {
+		if c.rules[c.ruleOf[i]].fate == recorded {
+			continue
+		}
+		seen := &c.sightings[i]
+		labelings := c.labelingsOf(seen)
+		for _, labels := range labelings {
+			*c.labelled.at(labelledHash(seen.ruleHash(), seen.shape, labels)) += seen.share / count(len(labelings))
+		}
+	}
+	for _, s := range c.labelled.slots {
+		if s.key != 0 {
+			c.totals.Labelled.add(s.value)
+		}
+	}
+}

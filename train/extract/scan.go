@@ -1,0 +1,138 @@
+package extract
+
+import "math"
+
+// keyRange is the source sides whose sourceKey is from first to last.
+type keyRange struct{ first, last uint64 }
+
+func allKeys() keyRange { return keyRange{0, math.MaxUint64} }
+
+func (k keyRange) holds(key uint64) bool { return key-k.first <= k.last-k.first }
+
+// mayStartWith reports whether a source side in the range can have the first byte of window.
+func (k keyRange) mayStartWith(window uint64) bool {
+	return k.first>>56 <= window>>56 && window>>56 <= k.last>>56
+}
+
+// sighting is one occurrence of a rule in the sentence pair at hand.
+type sighting struct {
+	sourceHash, targetHash uint64
+	share                  count
+	whole                  int32 // in sentencePair.pairs
+	gaps                   gapSet
+	shape                  shape
+}
+
+func (s *sighting) ruleHash() uint64 {
+	return mix(s.targetHash, (s.sourceHash+uint64(s.shape))*hashBase)
+}
+
+// placedGaps is the spans of a rule's gaps, each side in its own order.
+type placedGaps struct {
+	source, target [MaxGaps]span
+	shape          shape
+}
+
+func (g *placedGaps) inSource() []span { return g.source[:g.shape.gaps()] }
+func (g *placedGaps) inTarget() []span { return g.target[:g.shape.gaps()] }
+
+// scanner lists the occurrences of rules in one sentence pair at a time, on one goroutine.
+type scanner struct {
+	*Extractor
+	sentence       sentencePair
+	source, target codedSentence
+	words          []int32 // of the source
+	sightings      []sighting
+
+	placed    placedGaps
+	spelled   []byte
+	labelings []labeling
+	hashes    []uint64
+	fetched   uint64 // keeps the compiler from dropping loads that are made to fill the cache
+}
+
+func (e *Extractor) newScanner() scanner {
+	s := scanner{Extractor: e, sentence: sentencePair{options: &e.options}}
+	if e.options.labelled() {
+		s.sentence.labeler = e.options.Labeler.NewWorker()
+	}
+	return s
+}
+
+// loadPairs finds the phrase pairs of sentence pair n, unless it is to be skipped.
+func (s *scanner) loadPairs(n int) bool {
+	s.sightings, s.words = s.sightings[:0], nil
+	if !s.text.IsUsable(n) {
+		return false
+	}
+	s.words = s.text.Source.Sentence(n)
+	s.sentence.load(s.text, n)
+	s.source.load(s.words, &s.sourceCodes)
+	return true
+}
+
+// load lists the sightings in sentence pair n whose source sides are in a range.
+func (s *scanner) load(n int, keys keyRange) {
+	if !s.loadPairs(n) {
+		return
+	}
+	s.target.load(s.text.Target.Sentence(n), &s.targetCodes)
+	all, leadingGap := keys == allKeys(), s.options.MaxGaps > 0 && keys.mayStartWith(gapCode<<56)
+	for i := range s.sentence.pairs {
+		whole := &s.sentence.pairs[i]
+		if !leadingGap && !keys.mayStartWith(s.source.windows[whole.source.start]) {
+			continue
+		}
+		rules := s.sentence.rulesOf(whole)
+		share := one / count(max(len(rules), 1))
+		for j := range rules {
+			gaps := s.placeGaps(&rules[j])
+			if !all && !keys.holds(s.source.key(whole.source, gaps.inSource())) {
+				continue
+			}
+			s.sightings = append(s.sightings, sighting{
+				sourceHash: s.source.hashSide(whole.source, gaps.inSource()),
+				targetHash: s.target.hashSide(whole.target, gaps.inTarget()),
+				share:      s.divisible(share, whole, &rules[j]), whole: int32(i), gaps: rules[j], shape: gaps.shape,
+			})
+		}
+	}
+}
+
+// placeGaps returns the spans of gaps. They live until the next call.
+func (s *scanner) placeGaps(gaps *gapSet) *placedGaps {
+	pairs, placed := s.sentence.pairs, &s.placed
+	order := shape(gaps.n)
+	for k, gap := range gaps.pairs[:gaps.n] {
+		rank := 0
+		for _, other := range gaps.pairs[:gaps.n] {
+			if pairs[other].target.start < pairs[gap].target.start {
+				rank++
+			}
+		}
+		placed.source[k], placed.target[rank], order = pairs[gap].source, pairs[gap].target, order.with(rank, k)
+	}
+	placed.shape = order
+	return placed
+}
+
+// divisible rounds a share so that the rule's labellings split it exactly, before or after summing.
+func (s *scanner) divisible(share count, whole *phrasePair, gaps *gapSet) count {
+	if len(s.sentence.labels) <= len(s.sentence.pairs) {
+		return share // no pair has several labels
+	}
+	labelings := count(whole.labels.len())
+	for _, gap := range gaps.pairs[:gaps.n] {
+		labelings *= count(s.sentence.pairs[gap].labels.len())
+	}
+	return max(share/labelings, 1) * labelings
+}
+
+// symbols returns the number of words and gaps on the source side of a rule.
+func (s *scanner) symbols(whole *phrasePair, gaps *gapSet) int {
+	n := whole.source.len()
+	for _, gap := range gaps.pairs[:gaps.n] {
+		n -= s.sentence.pairs[gap].source.len() - 1
+	}
+	return int(n)
+}
