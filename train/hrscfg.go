@@ -40,8 +40,8 @@ func completeHRSCFG(j *Job) error {
 	j.EMParts, j.EMIterations = cmp.Or(j.EMParts, hrscfg.DefaultParts), cmp.Or(j.EMIterations, hrscfg.DefaultIterations)
 	j.MinCount, j.Tuner, j.MaxSpan = cmp.Or(j.MinCount, hrscfg.DefaultMinCount), cmp.Or(j.Tuner, tune.MERT), cmp.Or(j.MaxSpan, stele.Unlimited)
 	switch {
-	case j.Rules != Rules{} || j.MaxSpan != stele.Unlimited || j.TargetTrees+j.TargetTags != "":
-		return errors.New("--system hr-scfg has rules of its own, labelled by --source-trees: it takes no settings for extraction, labels, matching or spans")
+	case j.Rules != Rules{} && j.Rules != Rules{Prune: PruneNone} || j.MaxSpan != stele.Unlimited || j.TargetTrees+j.TargetTags != "":
+		return errors.New("--system hr-scfg has rules of its own, labelled by --source-trees: it takes no settings for extraction, pruning, labels, matching or spans")
 	case j.EMParts < 2 || j.EMIterations < 1 || !(j.MinCount > 0):
 		return errors.New("--em-parts must be at least 2, --em-iterations at least 1, and --min-count above 0")
 	case j.DevSourceTrees != "" && (j.SourceTrees == "" || j.DevSource == ""):
