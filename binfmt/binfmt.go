@@ -27,6 +27,7 @@ const (
 type Format struct {
 	Kind    string // at most 8 bytes
 	Version uint64
+	Oldest  uint64 // if not 0, the versions from this one up open too
 }
 
 // The ways in which a file can be unusable.

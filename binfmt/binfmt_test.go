@@ -61,7 +61,7 @@ func TestSectionsReadBack(t *testing.T) {
 		WriteJSON(w, "json", []int{1, 2})
 	})
 	path, r := testdir.Write(t, "file", string(data)), rand.New(rand.NewPCG(1, 1))
-	for _, open := range []func(string, Format) (*File, error){Open, OpenViewed} {
+	for _, open := range []func(string, Format) (*File, error){Open, OpenInPlace, OpenViewed} {
 		f, err := open(path, testFormat())
 		check.OK(t, err)
 		for _, size := range sizes {
@@ -86,7 +86,10 @@ func TestSectionsReadBack(t *testing.T) {
 
 func TestWrongFilesHaveTheirOwnErrors(t *testing.T) {
 	path := testdir.Write(t, "file", string(container(t, func(*Writer) {})))
-	for format, want := range map[Format]error{{"other", 3}: ErrKind, {"tes", 3}: ErrKind, {"test", 2}: ErrVersion} {
+	for format, want := range map[Format]error{
+		{"other", 3, 0}: ErrKind, {"tes", 3, 0}: ErrKind,
+		{"test", 2, 0}: ErrVersion, {"test", 2, 1}: ErrVersion, {"test", 4, 0}: ErrVersion, {"test", 5, 4}: ErrVersion,
+	} {
 		if _, err := Open(path, format); !errors.Is(err, want) {
 			t.Errorf("%v: got %v", format, err)
 		}

@@ -2,11 +2,14 @@ package binfmt
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
@@ -23,11 +26,13 @@ import (
 type File struct {
 	path     string
 	mapped   *mmap.ReaderAt
-	view     []byte // set by OpenViewed
+	view     []byte // set by OpenInPlace
 	dataSize int64
+	version  uint64
 	identity uint64
 	sections map[string]Section
 	verified []atomic.Uint32 // one bit a block
+	loadable []atomic.Uint32 // one bit a block: the view holds it and the next, and both are verified
 	damage   atomic.Pointer[error]
 }
 
@@ -58,8 +63,9 @@ func (f *File) readFrame(format Format) error {
 	if size < blockSize+footerSize {
 		return ErrDamaged
 	}
-	if version := binary.LittleEndian.Uint64(header[16:]); version != format.Version {
-		return fmt.Errorf("%w %d: this release reads version %d", ErrVersion, version, format.Version)
+	f.version = binary.LittleEndian.Uint64(header[16:])
+	if f.version > format.Version || f.version < cmp.Or(format.Oldest, format.Version) {
+		return fmt.Errorf("%w %d: this release reads version %d", ErrVersion, f.version, format.Version)
 	}
 	footer := make([]byte, footerSize)
 	_, _ = f.mapped.ReadAt(footer, size-footerSize)
@@ -75,6 +81,7 @@ func (f *File) readFrame(format Format) error {
 	}
 	f.dataSize, f.identity = int64(dataSize), binary.LittleEndian.Uint64(footer[16:])
 	f.verified = make([]atomic.Uint32, dataSize/blockSize/32+1)
+	f.loadable = make([]atomic.Uint32, len(f.verified))
 	f.sections = make(map[string]Section, count)
 	for ; count > 0; count, tail = count-1, tail[entrySize:] {
 		start, length := binary.LittleEndian.Uint64(tail[nameSize:]), binary.LittleEndian.Uint64(tail[nameSize+8:])
@@ -145,6 +152,30 @@ func (f *File) verify(block int64) bool {
 	f.verified[block>>5].Or(1 << (block & 31))
 	return true
 }
+
+// word returns the 8 bytes at an offset within the data.
+func (f *File) word(at int64) uint64 {
+	if f.loadable[at>>(blockShift+5)].Load()>>(at>>blockShift&31)&1 == 0 {
+		return f.firstWord(at)
+	}
+	return binary.LittleEndian.Uint64(f.view[at : at+8])
+}
+
+func (f *File) firstWord(at int64) uint64 {
+	var word [8]byte
+	Section{f, 0, f.dataSize}.Read(word[:min(8, f.dataSize-at)], at)
+	block := at >> blockShift
+	if (block+2)<<blockShift <= int64(len(f.view)) && f.verify(block) && f.verify(block+1) {
+		f.loadable[block>>5].Or(1 << (block & 31))
+	}
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+// Version returns the version of the file's format.
+func (f *File) Version() uint64 { return f.version }
+
+// Sections returns the names of the sections, in alphabetical order.
+func (f *File) Sections() []string { return slices.Sorted(maps.Keys(f.sections)) }
 
 // Section returns the named section. A missing one is damage, and reads as empty.
 func (f *File) Section(name string) Section {

@@ -7,17 +7,28 @@ import (
 	"unsafe"
 )
 
-// OpenViewed is Open for a file that is probed too often to copy from: it
-// checks every block at once, and then allows View.
-func OpenViewed(path string, format Format) (*File, error) {
+// OpenInPlace is Open for a file that is read too often to copy from. Each block
+// is still checked when it is first read.
+func OpenInPlace(path string, format Format) (*File, error) {
 	f, err := Open(path, format)
 	if err != nil {
 		return nil, err
 	}
-	if err = f.mapView(); err == nil {
-		err = Guard(f.Verify)
+	if err := f.mapView(); err != nil {
+		return nil, errors.Join(err, f.Close())
 	}
+	return f, nil
+}
+
+// OpenViewed is OpenInPlace for a file that is probed all over: it checks every
+// block at once, and then allows View.
+func OpenViewed(path string, format Format) (*File, error) {
+	f, err := OpenInPlace(path, format)
 	if err != nil {
+		return nil, err
+	}
+	preferHugePages(f.view)
+	if err := Guard(f.Verify); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
@@ -32,7 +43,6 @@ func (f *File) mapView() error {
 	if f.view, err = mapView(file, int(f.dataSize)); err != nil {
 		return fmt.Errorf("mapping %s: %w", f.path, err)
 	}
-	preferHugePages(f.view)
 	return nil
 }
 

@@ -17,30 +17,66 @@ import (
 
 // build stores keys with their indices as values.
 func build(t *testing.T, keys [][]Symbol) Trie {
-	var out bytes.Buffer
-	format := binfmt.Format{Kind: "trie"}
-	w := binfmt.NewWriter(&out, format)
-	w.Section("trie")
-	b := NewBuilder(w)
+	var cells bytes.Buffer
+	b := NewBuilder(&cells)
 	for i, key := range keys {
 		check.OK(t, b.Add(key, uint32(i)))
 	}
 	check.OK(t, b.Finish())
-	_, err := w.Finish()
-	check.OK(t, err)
-	file, err := binfmt.Open(testdir.Write(t, "trie", out.String()), format)
-	check.OK(t, err)
-	t.Cleanup(func() { check.OK(t, errors.Join(file.Err(), file.Close())) })
-	return Open(file.Section("trie"))
+	return Open(binfmt.InMemory(cells.Bytes()))
 }
 
-// compare checks a trie against a binary search of its sorted keys.
-func compare(t *testing.T, trie Trie, keys, queries [][]Symbol) {
+func pack(t *testing.T, plain Trie) Trie {
+	var out bytes.Buffer
+	format := binfmt.Format{Kind: "trie"}
+	w := binfmt.NewWriter(&out, format)
+	plain.Pack(w, "trie")
+	_, err := w.Finish()
+	check.OK(t, err)
+	file, err := binfmt.OpenInPlace(testdir.Write(t, "trie", out.String()), format)
+	check.OK(t, err)
+	t.Cleanup(func() { check.OK(t, errors.Join(file.Err(), file.Close())) })
+	return OpenPacked(file, "trie")
+}
+
+// compare checks a plain trie, and its packed form, against their sorted keys.
+func compare(t *testing.T, plain Trie, keys, queries [][]Symbol) {
 	t.Helper()
+	symbols := 1
+	for _, key := range keys {
+		symbols = max(symbols, int(slices.Max(append(slices.Clip(key), 0)))+1)
+	}
+	indices, places := make([]uint32, len(keys)), make([]uint32, len(keys))
+	next := uint32(0)
+	check.OK(t, plain.Keys(symbols, 100).Each(0, plain.Cells(), func(index uint32, key []Symbol) error {
+		if !slices.Equal(key, keys[index]) {
+			return fmt.Errorf("key %d is %v, not %v", index, keys[index], key)
+		}
+		indices[index], places[index] = index, next
+		next++
+		return nil
+	}))
+	compareValues(t, plain, keys, queries, symbols, indices)
+	compareValues(t, pack(t, plain), keys, queries, symbols, places)
+}
+
+func compareValues(t *testing.T, trie Trie, keys, queries [][]Symbol, symbols int, values []uint32) {
+	t.Helper()
+	walked := 0
+	check.OK(t, trie.Walk(symbols, func(value uint32, key []Symbol) error {
+		if !slices.Equal(key, keys[walked]) || value != values[walked] {
+			return fmt.Errorf("step %d of the walk gives %v and %d", walked, key, value)
+		}
+		walked++
+		return nil
+	}))
+	if walked != len(keys) {
+		t.Fatalf("the walk gives %d keys of %d", walked, len(keys))
+	}
 	for _, key := range queries {
 		at, want := slices.BinarySearchFunc(keys, key, slices.Compare)
-		if value, ok := trie.Find(key); ok != want || ok && int(value) != at {
-			t.Fatalf("%v has the value %d, %v; want %d, %v", key, value, ok, at, want)
+		if value, ok := trie.Find(key); ok != want || ok && value != values[at] {
+			t.Fatalf("%v has the value %d, %v; want that of key %d, %v", key, value, ok, at, want)
 		}
 		node, isPrefix := trie.Root(), true
 		for i := 0; i < len(key) && isPrefix; i++ {
