@@ -28,7 +28,7 @@ type Grammar struct {
 
 // Open maps the grammar at path, in time that does not depend on its size.
 func Open(path string) (*Grammar, error) {
-	file, err := binfmt.Open(path, format())
+	file, err := binfmt.OpenInPlace(path, format())
 	if err != nil {
 		return nil, err
 	}
