@@ -34,8 +34,12 @@ func (c Cluster) checkSlurm() error {
 		if !strings.HasPrefix(option, "-") || strings.Contains(option, " -") {
 			return fmt.Errorf("each --sbatch takes one option, as in --sbatch=--time=30 --sbatch=--mem=8G, not %q", option)
 		}
-		if strings.HasPrefix(option, "-M") || strings.HasPrefix(option, "--clusters") {
+		// -M may follow options that take no value, as in -QM.
+		if isLong(option, "--clusters", "--cl") || regexp.MustCompile(`^-[HkOQsvW]*M`).MatchString(option) {
 			return fmt.Errorf("squeue and scancel would not see the jobs of %q: name one cluster in SLURM_CLUSTERS", option)
+		}
+		if limit, ok := throttleOf(option); ok && !regexp.MustCompile(`^%[1-9]\d*$`).MatchString(limit) {
+			return fmt.Errorf("%q must end in the most shards to run at once, as in --sbatch=--array=%%2", option)
 		}
 	}
 	for _, name := range []string{"sbatch", "squeue", "scancel"} {
@@ -45,6 +49,25 @@ func (c Cluster) checkSlurm() error {
 	}
 	return nil
 }
+
+// isLong reports whether sbatch takes an option for the given long one, which may be cut as short as shortest.
+func isLong(option, long, shortest string) bool {
+	name, _, _ := strings.Cut(option, "=")
+	name, _, _ = strings.Cut(name, " ")
+	return strings.HasPrefix(long, name) && strings.HasPrefix(name, shortest)
+}
+
+// throttleOf returns the %N of an --array option, which limits how many of its tasks run at once.
+func throttleOf(option string) (limit string, ok bool) {
+	at := strings.IndexByte(option, '%')
+	if at < 0 || !isLong(option, "--array", "--ar") && !strings.HasPrefix(option, "-a") {
+		return "", false
+	}
+	return option[at:], true
+}
+
+// asMe selects the user's own jobs. Before Slurm 22.05, scancel has no --me.
+func asMe() string { return fmt.Sprint("--user=", os.Getuid()) }
 
 // runOnSlurm submits the shards as one job array, and waits until none is queued or running.
 func (c Cluster) runOnSlurm(ctx context.Context, f *folder, shards []int) error {
@@ -60,7 +83,7 @@ func (c Cluster) runOnSlurm(ctx context.Context, f *folder, shards []int) error 
 	} else if err == nil {
 		err = errors.New("sbatch submitted no job")
 	}
-	if _, failure := slurm(context.WithoutCancel(ctx), "", "scancel", "--me", "--name="+name); failure != nil {
+	if _, failure := slurm(context.WithoutCancel(ctx), "", "scancel", asMe(), "--name="+name); failure != nil {
 		c.note("jobs named %s may be left in the queue: %v", name, failure)
 	}
 	return err
@@ -74,9 +97,18 @@ func (c Cluster) sbatchOptions(f *folder, name string, shards []int) []string {
 	if strings.Contains(f.dir, `\`) {
 		log = os.DevNull
 	}
+	// The indices are those of the shards, so only the limit of the user's --array counts.
+	given, throttle := []string{}, ""
+	for _, option := range c.Sbatch {
+		if limit, ok := throttleOf(option); ok {
+			throttle = limit
+		} else {
+			given = append(given, option)
+		}
+	}
 	// Of two like options, the later wins.
-	return slices.Concat(defaults, c.Sbatch,
-		[]string{"--parsable", "--job-name=" + name, "--array=" + ranges(shards), "--output=" + log, "--open-mode=append"})
+	return slices.Concat(defaults, given,
+		[]string{"--parsable", "--job-name=" + name, "--array=" + ranges(shards) + throttle, "--output=" + log, "--open-mode=append"})
 }
 
 func (c Cluster) script(f *folder) string {
@@ -99,7 +131,7 @@ func await(ctx context.Context, name string) error {
 			return ctx.Err()
 		case <-time.After(min(max(time.Since(start)/10, minPoll), maxPoll)):
 		}
-		states, err := slurm(ctx, "", "squeue", "--me", "--name="+name, "--all", "--states=all", "--noheader", "--format=%T")
+		states, err := slurm(ctx, "", "squeue", asMe(), "--name="+name, "--all", "--states=all", "--noheader", "--format=%T")
 		states = regexp.MustCompile(`(?m)^CLUSTER:.*`).ReplaceAllString(states, "") // a heading under SLURM_CLUSTERS
 		switch {
 		case err == nil && !slices.ContainsFunc(strings.Fields(states), isLive):
