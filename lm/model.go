@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/stele-mt/stele/binfmt"
 )
 
@@ -101,6 +103,12 @@ func (m *Model) Index(word []byte) Word {
 	}
 	if id, ok := m.vocabulary.Find(word); ok {
 		return Word(id)
+	}
+	// Estimation composes accents, which a rule table or a text to score may not have done.
+	if !norm.NFC.IsNormal(word) {
+		if id, ok := m.vocabulary.Find(norm.NFC.Bytes(word)); ok {
+			return Word(id)
+		}
 	}
 	return m.Unknown
 }

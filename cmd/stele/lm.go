@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/lm"
@@ -56,7 +57,7 @@ func lmBuildCommand() *cobra.Command {
 				return err
 			}
 			defer lines.Close()
-			text, err := corpus.ReadSentences(lines)
+			text, err := readComposed(lines)
 			if err != nil {
 				return err
 			}
@@ -82,6 +83,17 @@ func lmBuildCommand() *cobra.Command {
 	addThreadsFlag(cmd, &options.Threads)
 	require(cmd, "order", "out")
 	return cmd
+}
+
+// readComposed reads sentences with their accents composed, as a trained model spells its words.
+func readComposed(lines *textio.Lines) (*corpus.Text, error) {
+	text := corpus.NewText()
+	var words []string
+	for lines.Next() {
+		words = textio.AppendFields(words[:0], norm.NFC.String(lines.Text()))
+		text.Add(words)
+	}
+	return text, lines.Err()
 }
 
 func lmScoreCommand() *cobra.Command {

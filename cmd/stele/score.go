@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/stele-mt/stele/eval"
 	"github.com/stele-mt/stele/internal/textio"
@@ -88,6 +90,7 @@ func (f *scoreFlags) run(cmd *cobra.Command) error {
 		if err := textio.CheckAligned(system.name, len(system.runs[0]), f.references[0], len(references[0])); err != nil {
 			return err
 		}
+		noteAccents(cmd, system, references)
 	}
 	return textio.Buffered(cmd.OutOrStdout(), func(out *bufio.Writer) error {
 		if len(f.baseline)+len(f.systems) > 0 {
@@ -105,6 +108,40 @@ func (f *scoreFlags) run(cmd *cobra.Command) error {
 		}
 		return nil
 	})
+}
+
+// noteAccents warns of words that would match but for the way in which their accents are encoded.
+// The scores do not make up for that, since sacreBLEU's do not.
+func noteAccents(cmd *cobra.Command, system scoredSystem, references [][]string) {
+	var lines []int
+	for i := range references[0] {
+		differs := func(run []string) bool {
+			return slices.ContainsFunc(references, func(reference []string) bool { return differInAccents(run[i], reference[i]) })
+		}
+		if slices.ContainsFunc(system.runs, differs) {
+			lines = append(lines, i+1)
+		}
+	}
+	if len(lines) > 0 {
+		note(cmd, "warning: %s and the references differ in composed and decomposed accents on %d lines, first on line %d; "+
+			"such words do not match, as in sacreBLEU, unless you convert both to Unicode's form NFC", system.name, len(lines), lines[0])
+	}
+}
+
+// differInAccents reports whether either line has a decomposed letter that the other has composed.
+func differInAccents(a, b string) bool {
+	decomposesFor := func(line, other string) bool {
+		for line != "" {
+			end := norm.NFC.NextBoundaryInString(line, true)
+			letter := line[:end]
+			if !norm.NFC.IsNormalString(letter) && strings.Contains(other, norm.NFC.String(letter)) {
+				return true
+			}
+			line = line[end:]
+		}
+		return false
+	}
+	return decomposesFor(a, b) || decomposesFor(b, a)
 }
 
 func (f *scoreFlags) scorers(references [][]string) ([]namedScorer, error) {

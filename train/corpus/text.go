@@ -26,11 +26,6 @@ func ReadText(path string) (*Text, error) {
 		return nil, err
 	}
 	defer lines.Close()
-	return ReadSentences(lines)
-}
-
-// ReadSentences is ReadText for lines that are already open.
-func ReadSentences(lines *textio.Lines) (*Text, error) {
 	text := NewText()
 	var words [][]byte
 	for lines.Next() {
