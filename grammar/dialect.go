@@ -201,10 +201,16 @@ func (p *Parser) addFeature(id int32, value float32) {
 	}
 }
 
+// maxFeatureValue leaves room to weigh and sum the values of a sentence's rules in 32 bits.
+const maxFeatureValue = float64(float32(1e30))
+
 func parseNumber(text []byte, bitSize int) (float64, error) {
 	value, err := strconv.ParseFloat(string(text), bitSize)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
 		return 0, fmt.Errorf("the feature value %q is not a finite number", text)
+	}
+	if bitSize == 32 && math.Abs(value) > maxFeatureValue {
+		return 0, fmt.Errorf("the feature value %s is too large to add up: the limit is %g", text, maxFeatureValue)
 	}
 	return value, nil
 }

@@ -57,6 +57,7 @@ func badLines() map[Dialect]map[string]string {
 			"[X] ||| a [X,1] ||| [Y,1]":                  "another label",
 			"[X] ||| a ||| b ||| F=0,5":                  "not a finite number",
 			"[X] ||| a ||| b ||| F=nan":                  "not a finite number",
+			"[X] ||| a ||| b ||| F=-3e38":                "too large to add up",
 			"[X] ||| a ||| b ||| 1e39":                   "not a finite number",
 			"[X] ||| a ||| b ||| =1":                     "has no name",
 			"[X] ||| a ||| b ||| ||| 0:0":                "not of the form 0-1",

@@ -15,6 +15,8 @@ import (
 const (
 	// impossibleLogProb stands for -inf, as it does in SRILM's own files.
 	impossibleLogProb = -99
+	// A score beyond largestScore counts as infinite, since a sum of a few would be.
+	largestScore = 1e30
 	// roundingSlack is how far above 0 an estimator's rounding can put a log probability.
 	roundingSlack = 1e-3
 )
@@ -208,14 +210,14 @@ func (r *arpaReader) scores(order int) (logProb, backoff float32, err error) {
 	if value > roundingSlack {
 		return 0, 0, r.lines.Errorf("the log probability %v is above 0", float32(value))
 	}
-	if logProb = float32(min(value, 0)); math.IsInf(value, -1) {
+	if logProb = float32(min(value, 0)); value < -largestScore {
 		logProb = impossibleLogProb
 	}
 	if len(r.fields) == order+1 {
 		return logProb, 0, nil
 	}
 	value, err = strconv.ParseFloat(string(r.fields[order+1]), 32)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+	if err != nil || math.IsNaN(value) || math.Abs(value) > largestScore {
 		return 0, 0, r.lines.Errorf("the back-off %q is not a finite number", r.fields[order+1])
 	}
 	return logProb, float32(value), nil
