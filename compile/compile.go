@@ -146,7 +146,11 @@ func rank(ctx context.Context, draft *model.Draft, config model.Config, weights 
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, system.Close()) }()
-	return system.StoreRankings(ctx, draft, weights, threads)
+	err = binfmt.Guard(func() (err error) {
+		files, err = system.StoreRankings(ctx, draft, weights, threads)
+		return err
+	})
+	return files, err
 }
 
 // Reweigh gives the model in dir new weights, or with nil keeps those that it

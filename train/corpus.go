@@ -58,6 +58,9 @@ func (p *pipeline) prepare(ctx context.Context) (c corpusFiles, err error) {
 		return c, err
 	}
 	source, target := raw.Source, raw.Target
+	if err := p.checkIDs(source, target); err != nil {
+		return c, err
+	}
 	withheld := make([]bool, len(source))
 	if p.DevSource == "" && !p.NoTuning {
 		c.Held, withheld = holdOut(source, target, p.TuneSentences)

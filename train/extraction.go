@@ -46,8 +46,9 @@ func (j *Job) extractorOfFiles(ctx context.Context, scratch string) (*extractor,
 
 // ExtractModel makes the folder out hold the rules of an aligned, tokenised
 // corpus, with the job's LMs, if any, and initial weights. It keeps no stages.
+// The rules have no labels unless the job names some: they may be for another decoder.
 func ExtractModel(ctx context.Context, job Job, out string) (extract.Stats, error) {
-	job, err := job.Complete()
+	job, err := job.completeAlone(label.None)
 	if err != nil {
 		return extract.Stats{}, err
 	}
@@ -82,7 +83,7 @@ func ExtractModel(ctx context.Context, job Job, out string) (extract.Stats, erro
 // ExtractTable writes the same rules as a text table, and returns the names of
 // their features in order. What exceeds the job's Memory goes to the folder scratch.
 func ExtractTable(ctx context.Context, job Job, dialect grammar.Dialect, out io.Writer, scratch string) (extract.Stats, []string, error) {
-	job, err := job.Complete()
+	job, err := job.completeAlone(label.None)
 	if err != nil {
 		return extract.Stats{}, nil, err
 	}

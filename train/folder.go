@@ -21,7 +21,7 @@ import (
 //
 // If out holds this same model, and that was tuned or edited since, it stays as it is.
 func Train(ctx context.Context, job Job, out, work string) (Report, error) {
-	job, err := job.Complete()
+	job, err := job.completeAlone("")
 	if err != nil {
 		return Report{}, err
 	}

@@ -183,17 +183,17 @@ func (p *pipeline) countRules(ctx context.Context, extraction, inputs []any) (co
 	}
 	counted := p.Trained
 	counted.Config.Grammars = []model.Grammar{{File: g.File, MaxSpan: max(p.MaxSpan, 0)}}
-	if p.sharded() {
-		return p.countInShards(ctx, extractor, counted.Config)
+	key, err := stage.NewKey(forceStage, inputs...)
+	if err != nil {
+		return counts, err
 	}
-	err = counted.Use(func(m *stele.Model) error {
-		counter, err := p.newCounter(m, extractor.Extractor)
-		if err == nil {
-			counts, err = p.countInBatches(ctx, counter, pairs, inputs)
-		}
-		return err
-	})
-	return counts, err
+	spec := countSpec{extractor.origin, modelSpec{p.store.Dir, counted.Config, p.Weights}, p.Forcing, key.String()}
+	return spec.run(ctx, p, extractor)
+}
+
+func (c *forcedCounts) add(other forcedCounts) {
+	c.Files = append(c.Files, other.Files...)
+	c.Merge(other.Summary)
 }
 
 func (p *pipeline) newCounter(m *stele.Model, extractor *extract.Extractor) (*force.Counter, error) {
@@ -224,8 +224,7 @@ func (p *pipeline) countInBatches(ctx context.Context, counter *force.Counter, p
 		if err != nil {
 			return all, err
 		}
-		all.Files = append(all.Files, batch.Files...)
-		all.Merge(batch.Summary)
+		all.add(batch)
 	}
 	return all, nil
 }

@@ -2,6 +2,7 @@ package train
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -84,4 +85,12 @@ func holdOut(source, target []string, most int) (held heldOut, withheld []bool) 
 	}
 	slices.Sort(held.Pairs)
 	return held, withheld
+}
+
+// whyNoDev says why holdOut found no dev set in a corpus of so many pairs.
+func whyNoDev(pairs int) string {
+	if pairs < minHeldOut*devShare {
+		return "the corpus is too small"
+	}
+	return fmt.Sprintf("the corpus has %d pairs, but too few different sentences of at most %d words", pairs, maxHeldOutWords)
 }

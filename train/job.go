@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/internal/cluster"
 	"github.com/stele-mt/stele/lm/estimate"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/label"
@@ -173,7 +172,7 @@ type Resources struct {
 	Threads int   // all cores if 0
 	Memory  int64 // bytes for the whole job, of which the buffers that can spill take a part
 	// Cluster runs extraction, tuning's decoding and forced decoding as shards, which each get Threads and Memory.
-	Cluster cluster.Cluster
+	Cluster Cluster
 	// Cache, if set, is a folder in which Train notes which model each job gave,
 	// so that it can repeat a finished job at once although the stages are gone.
 	Cache string

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,25 +12,39 @@ import (
 // ErrNotParallel is the cause of the error for text whose two sides do not translate each other.
 var ErrNotParallel = errors.New("the two sides do not translate each other")
 
-// checkPairs refuses tokenised text of which a large part is paired wrongly, and warns of a small part.
-// name is what to call the text.
-func (p *pipeline) checkPairs(ctx context.Context, name string, source, target []string) error {
-	const (
-		largeShare = 0.1
-		override   = "--allow-mismatch trains on it as it is"
-	)
-	if p.AllowMismatch {
+const mismatchOverride = "--allow-mismatch trains on it as it is"
+
+func (d *Data) corpusName() string { return cmp.Or(d.Corpus, d.Source+" and "+d.Target) }
+
+// adviceOnSides says what to do if the two sides are not the ones that were meant.
+func (d *Data) adviceOnSides() string {
+	if d.Corpus != "" {
+		return "name the source and target columns, as in --columns 2,3"
+	}
+	return "check that the right files are given"
+}
+
+// checkIDs refuses raw text that has ids as one side. A model of characters may well learn to spell numbers.
+func (d *Data) checkIDs(source, target []string) error {
+	var side Side
+	switch {
+	case d.AllowMismatch || d.Characters == BothSides:
+		return nil
+	case d.Characters != SourceSide && pairing.AreIDs(source, target):
+		side = SourceSide
+	case d.Characters != TargetSide && pairing.AreIDs(target, source):
+		side = TargetSide
+	default:
 		return nil
 	}
-	advice := "check that the right files are given"
-	if p.Corpus != "" && name == p.Corpus {
-		advice = "name the source and target columns, as in --columns 2,3"
-	}
-	if pairing.AreIDs(source, target) {
-		return fmt.Errorf("%s: %w: the source looks like a column of ids; %s; %s", name, ErrNotParallel, advice, override)
-	}
-	if pairing.AreIDs(target, source) {
-		return fmt.Errorf("%s: %w: the target looks like a column of ids; %s; %s", name, ErrNotParallel, advice, override)
+	return fmt.Errorf("%s: %w: the %s looks like a column of ids; %s; %s", d.corpusName(), ErrNotParallel, side, d.adviceOnSides(), mismatchOverride)
+}
+
+// checkPairs refuses tokenised text of which a large part is paired wrongly, and warns of a small part.
+func (p *pipeline) checkPairs(ctx context.Context, name, advice string, source, target []string) error {
+	const largeShare = 0.1
+	if p.AllowMismatch {
+		return nil
 	}
 	m, err := pairing.Find(ctx, source, target, p.Threads)
 	if m == nil {
@@ -50,7 +65,7 @@ func (p *pipeline) checkPairs(ctx context.Context, name string, source, target [
 		cause += "; " + advice
 	}
 	if m.Share >= largeShare || m.Offset != 0 && m.End == len(source) {
-		return fmt.Errorf("%s: %w%s: %s; %s", name, ErrNotParallel, where, cause, override)
+		return fmt.Errorf("%s: %w%s: %s; %s", name, ErrNotParallel, where, cause, mismatchOverride)
 	}
 	p.note(corpusStage, "warning: %s: %v%s: %s", name, ErrNotParallel, where, cause)
 	return nil
@@ -69,12 +84,9 @@ func describeSlip(offset int) string {
 
 // checkCorpus is checkPairs for the corpus, and for a dev set that the user gave.
 func (p *pipeline) checkCorpus(ctx context.Context, source, target []string, dev Set) error {
-	name := p.Corpus
-	if name == "" {
-		name = p.Source + " and " + p.Target
-	}
-	if err := p.checkPairs(ctx, name, source, target); err != nil || p.DevSource == "" {
+	err := p.checkPairs(ctx, p.corpusName(), p.adviceOnSides(), source, target)
+	if err != nil || p.DevSource == "" {
 		return err
 	}
-	return p.checkPairs(ctx, p.DevSource+" and "+p.DevTargets[0], dev.Source, dev.References[0])
+	return p.checkPairs(ctx, p.DevSource+" and "+p.DevTargets[0], "check that the right files are given", dev.Source, dev.References[0])
 }

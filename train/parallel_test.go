@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stele-mt/stele/internal/testkit/check"
@@ -30,5 +32,18 @@ func TestTextThatIsNotParallelIsRefused(t *testing.T) {
 		}
 		job.AllowMismatch = true
 		check.Must(Train(t.Context(), job, path("model"), ""))
+	}
+}
+
+func TestACorpusOfOneRepeatedPairIsNotCalledSmall(t *testing.T) {
+	job, path := toyJob(t, 600)
+	notes := ""
+	job.DevSource, job.DevTargets, job.Alignment, job.Progress = "", nil, "", func(e Event) { notes += e.Note }
+	for _, file := range []string{job.Source, job.Target} {
+		edit(file, func(l []string) []string { return slices.Repeat(l[:1], len(l)) })
+	}
+	check.Must(Train(t.Context(), job, path("model"), ""))
+	if !strings.Contains(notes, "600 pairs, but too few different") {
+		t.Errorf("the notes are %q", notes)
 	}
 }

@@ -1,13 +1,13 @@
 package train
 
+// This file describes the long steps so that other processes can do parts of
+// them. The pipeline calls a step's run, and does not know where it runs.
+
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/grammar"
@@ -15,24 +15,33 @@ import (
 	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/extract"
-	"github.com/stele-mt/stele/train/force"
 	"github.com/stele-mt/stele/train/tune"
 )
 
-// countKind names the jobs of forceStage, since stele force has jobs of that name. The other stages lend theirs their own.
+// countKind names the jobs of forceStage, since stele force has jobs of that name. Other jobs are named after their stage.
 const countKind = "count"
 
-// RunShard does a shard of extraction, of tuning or of forced training.
-func RunShard(ctx context.Context, s *cluster.Shard, r Resources) error {
-	switch s.Kind {
-	case extractStage:
-		return withSpec(ctx, s, r, (*extractSpec).work)
-	case tuneStage:
-		return withSpec(ctx, s, r, (*tuneSpec).work)
-	case countKind:
-		return withSpec(ctx, s, r, (*countSpec).work)
-	}
-	return fmt.Errorf("unknown kind of job %q", s.Kind)
+// Cluster says how to run long steps as shards. Its zero value runs them in this
+// process. Runner, Shards, Tries, Dir and Sbatch are the flags --cluster, --shards,
+// --tries, --cluster-dir and --sbatch of stele train; a job sets the other fields.
+//
+// Each shard is this same program, with the arguments "shard", the job's folder, a
+// number, and perhaps --threads and --memory. The program must then call RunShard.
+type Cluster = cluster.Cluster
+
+// RunShard does the shard with the given number, from 1, of the job in the folder dir.
+func RunShard(ctx context.Context, dir string, number int, r Resources) error {
+	return cluster.Work(dir, number, func(s *cluster.Shard) error {
+		switch s.Kind {
+		case extractStage:
+			return withSpec(ctx, s, r, (*extractSpec).work)
+		case tuneStage:
+			return withSpec(ctx, s, r, (*tuneSpec).work)
+		case countKind:
+			return withSpec(ctx, s, r, (*countSpec).work)
+		}
+		return fmt.Errorf("unknown kind of job %q", s.Kind)
+	})
 }
 
 func withSpec[Spec any](ctx context.Context, s *cluster.Shard, r Resources, work func(*Spec, context.Context, *cluster.Shard, Resources) error) error {
@@ -89,7 +98,7 @@ func (o *origin) open(ctx context.Context, scratch string, r Resources) (*pipeli
 		e, err := p.extractorOfFiles(ctx, scratch)
 		return p, e, err
 	}
-	p.store = &stage.Store{Dir: o.Store}
+	p.store = stage.At(o.Store)
 	e, err := p.loadExtractor(ctx, o.Options, o.Input)
 	return p, e, err
 }
@@ -149,7 +158,7 @@ type modelSpec struct {
 }
 
 func (m modelSpec) use(use func(*stele.Model) error) error {
-	return (&Trained{Config: m.Config, Weights: m.Weights, store: &stage.Store{Dir: m.Dir}}).Use(use)
+	return (&Trained{Config: m.Config, Weights: m.Weights, store: stage.At(m.Dir)}).Use(use)
 }
 
 // tuneSpec is one round's decoding of a dev set.
@@ -159,58 +168,77 @@ type tuneSpec struct {
 	Source []string
 }
 
-func (spec *tuneSpec) run(ctx context.Context, c cluster.Cluster) (lists [][]tune.Hypothesis, err error) {
-	if spec.Search.Glossary != nil {
-		return nil, errors.New("tuning with a glossary cannot run as shards")
+// run returns a list for each sentence. m is the spec's model, under any weights.
+func (spec *tuneSpec) run(ctx context.Context, m *stele.Model, r Resources, progress func(done float64)) (lists [][]tune.Hypothesis, err error) {
+	describe := func() (cluster.Job[*tuneSpec], error) {
+		if spec.Search.Glossary != nil {
+			return cluster.Job[*tuneSpec]{}, errors.New("tuning with a glossary cannot run as shards")
+		}
+		return cluster.Job[*tuneSpec]{Kind: tuneStage, Spec: spec}, m.CheckOptions(spec.Search)
 	}
-	outputs, err := cluster.Run(ctx, c, cluster.Job[*tuneSpec]{Kind: tuneStage, Spec: spec})
-	if err != nil {
-		return nil, err
-	}
-	err = cluster.Merge(outputs, func(list []tune.Hypothesis) error { lists = append(lists, list); return nil })
+	err = cluster.Split(ctx, r.clusterFor(tuneStage), describe, spec.task(ctx, m, r.Threads), func(list []tune.Hypothesis) error {
+		lists = append(lists, list)
+		progress(float64(len(lists)) / float64(len(spec.Source)))
+		return nil
+	})
 	return lists, err
 }
 
+func (spec *tuneSpec) task(ctx context.Context, m *stele.Model, threads int) cluster.Task[[]tune.Hypothesis] {
+	return func(part cluster.Part, emit func([]tune.Hypothesis) error) error {
+		weighed, err := m.WithWeights(spec.Model.Weights)
+		if err != nil {
+			return err
+		}
+		first, end := part.Range(len(spec.Source))
+		err = weighed.TranslateRange(ctx, spec.Source, first, end, spec.Search, threads, func(r stele.Result) error { return emit(hypothesesOf(r)) })
+		return errors.Join(err, weighed.Close())
+	}
+}
+
 func (spec *tuneSpec) work(ctx context.Context, s *cluster.Shard, r Resources) error {
-	return spec.Model.use(func(m *stele.Model) error {
-		first, end := s.Range(len(spec.Source))
-		return m.TranslateRange(ctx, spec.Source, first, end, spec.Search, r.Threads, func(result stele.Result) error {
-			return cluster.Put(s, hypothesesOf(result))
-		})
-	})
+	return spec.Model.use(func(m *stele.Model) error { return cluster.Serve(s, spec.task(ctx, m, r.Threads)) })
 }
 
 // countSpec is the forced decoding of a corpus.
 type countSpec struct {
-	Origin      origin
-	Model       modelSpec
-	InDomain    string
-	K           int
-	LeaveOneOut force.LeaveOneOut
+	Origin  origin
+	Model   modelSpec
+	Forcing Forcing
+	Key     string // stands for all that the counts depend on
 }
 
-type countedBatch struct {
-	Counts  []byte
-	Summary force.Summary
-}
-
-// countInShards may cut its batches anywhere: forced counts are whole numbers, so their sums are exact.
-func (p *pipeline) countInShards(ctx context.Context, e *extractor, counted model.Config) (all forcedCounts, err error) {
-	spec := countSpec{e.origin, modelSpec{p.store.Dir, counted, p.Weights}, p.InDomain, p.ForcedK, p.LeaveOneOut}
-	outputs, err := cluster.Run(ctx, p.clusterFor(forceStage), cluster.Job[countSpec]{Kind: countKind, Spec: spec, Inputs: e.inputs})
-	if err != nil {
-		return all, err
+// run forces the pairs. The parts may end anywhere: forced counts are whole numbers, so their sums are exact.
+func (spec *countSpec) run(ctx context.Context, p *pipeline, e *extractor) (all forcedCounts, err error) {
+	describe := func() (cluster.Job[*countSpec], error) {
+		return cluster.Job[*countSpec]{Kind: countKind, Spec: spec, Inputs: e.inputs}, nil
 	}
-	err = cluster.Merge(outputs, func(batch countedBatch) error {
-		file, err := p.store.Draft().Add("counts", func(w io.Writer) error {
-			_, err := w.Write(batch.Counts)
-			return err
-		})
-		all.Files = append(all.Files, file)
-		all.Merge(batch.Summary)
-		return err
+	err = cluster.Split(ctx, p.clusterFor(forceStage), describe, spec.task(ctx, p, e), func(counts forcedCounts) error {
+		all.add(counts)
+		return nil
 	})
 	return all, err
+}
+
+func (spec *countSpec) task(ctx context.Context, p *pipeline, e *extractor) cluster.Task[forcedCounts] {
+	return func(part cluster.Part, emit func(forcedCounts) error) error {
+		pairs, _, err := p.forcedPairs()
+		if err != nil {
+			return err
+		}
+		return spec.Model.use(func(m *stele.Model) error {
+			counter, err := p.newCounter(m, e.Extractor)
+			if err != nil {
+				return err
+			}
+			first, end := part.Range(len(pairs))
+			counts, err := p.countInBatches(ctx, counter, pairs[first:end], []any{spec.Key, part})
+			if err != nil {
+				return err
+			}
+			return emit(counts)
+		})
+	}
 }
 
 func (spec *countSpec) work(ctx context.Context, s *cluster.Shard, r Resources) error {
@@ -218,27 +246,6 @@ func (spec *countSpec) work(ctx context.Context, s *cluster.Shard, r Resources) 
 	if err != nil {
 		return err
 	}
-	p.InDomain, p.ForcedK, p.LeaveOneOut = spec.InDomain, spec.K, spec.LeaveOneOut
-	pairs, _, err := p.forcedPairs()
-	if err != nil {
-		return err
-	}
-	return spec.Model.use(func(m *stele.Model) error {
-		counter, err := p.newCounter(m, e.Extractor)
-		if err != nil {
-			return err
-		}
-		first, end := s.Range(len(pairs))
-		for batch := range slices.Chunk(pairs[first:end], forcedBatch) {
-			counts, err := counter.Count(ctx, batch, func(int) {})
-			if err != nil {
-				return err
-			}
-			var file bytes.Buffer
-			if err := cmp.Or(counts.Write(&file), cluster.Put(s, countedBatch{file.Bytes(), counts.Summary})); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	p.Forcing = spec.Forcing
+	return cluster.Serve(s, spec.task(ctx, p, e))
 }

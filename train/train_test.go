@@ -255,6 +255,7 @@ func TestBadJobsAreRefusedAndLeaveNothing(t *testing.T) {
 		"latin1:2: the text is":   func(j *Job) { j.Source = path("latin1") },
 		"no sentence pair":        func(j *Job) { j.Source = path("blank") },
 		"absent":                  func(j *Job) { j.LMTexts = []string{path("absent")} },
+		"would go unused":         func(j *Job) { j.Relax = 1 },
 		"unknown system":          func(j *Job) { j.System = "neural" },
 		"need a parse":            func(j *Job) { j.System = "syntax" },
 		"needs --labels":          func(j *Job) { j.Labels, j.Match = "none", model.Soft },

@@ -12,7 +12,6 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/internal/cluster"
 	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/tune"
@@ -31,7 +30,7 @@ type Tuner struct {
 	Search   stele.Options
 	Progress func(Event)
 	// Cluster decodes the dev set as shards.
-	Cluster cluster.Cluster
+	Cluster Cluster
 }
 
 // Run tunes from the model's own weights, on a set of tokens. It does not change the model.
@@ -70,25 +69,8 @@ func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) 
 		if search.Seed += uint64(round) << 32; round == t.Options.Rounds {
 			search.NBest = 1 // nothing is optimised after the last round
 		}
-		if listener.sharded() {
-			if err := m.CheckOptions(search); err != nil {
-				return nil, err
-			}
-			spec := tuneSpec{modelSpec{scorer.Dir, scorer.Config, weights}, search, dev.Source}
-			return spec.run(ctx, listener.clusterFor(tuneStage))
-		}
-		weighed, err := m.WithWeights(weights)
-		if err != nil {
-			return nil, err
-		}
-		lists := make([][]tune.Hypothesis, len(dev.Source))
-		progress := listener.progress(tuneStage, float64(round)/rounds, float64(round+1)/rounds)
-		err = weighed.TranslateRange(ctx, dev.Source, 0, len(lists), search, t.Options.Threads, func(r stele.Result) error {
-			lists[r.ID] = hypothesesOf(r)
-			progress(float64(r.ID+1) / float64(len(lists)))
-			return nil
-		})
-		return lists, errors.Join(err, weighed.Close())
+		spec := tuneSpec{modelSpec{scorer.Dir, scorer.Config, weights}, search, dev.Source}
+		return spec.run(ctx, m, listener, listener.progress(tuneStage, float64(round)/rounds, float64(round+1)/rounds))
 	}, dev.References, initial, t.Options)
 }
 
@@ -123,7 +105,7 @@ func (p *pipeline) tuneWeights(ctx context.Context) error {
 		return nil
 	}
 	if p.corpus.DevSource == "" {
-		p.note(tuneStage, "the corpus is too small to spare a dev set, so the weights are not tuned")
+		p.note(tuneStage, "%s to spare a dev set, so the weights are not tuned", whyNoDev(p.corpus.Summary.Pairs))
 		return nil
 	}
 	inputs := []any{p.Config, p.Weights, p.corpus.DevSource, p.corpus.DevTargets, p.Tuning}

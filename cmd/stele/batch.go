@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -43,87 +42,70 @@ type batchShard struct {
 // shardKey is the key of the *batchShard in the context of a command that runs as one.
 type shardKey struct{}
 
-// printed is a result on its way from a shard. It is also that result's failure.
+// printed is a result on its way to the output, perhaps from a shard. It is also that result's failure.
 type printed struct {
 	ID      int
 	Out     []byte
 	Failure string
-	Causes  []string // those of knownFailures that the failure is
+	NoParse bool // the failure is force.ErrNoParse, the only one that a report tells apart
 }
-
-// knownFailures are those that a report tells apart.
-func knownFailures() []error { return []error{force.ErrNoParse} }
 
 func (p printed) Error() string { return p.Failure }
 
-func (p printed) Is(target error) bool { return slices.Contains(p.Causes, target.Error()) }
+func (p printed) Is(target error) bool { return p.NoParse && errors.Is(force.ErrNoParse, target) }
 
 func (b batch) run(cmd *cobra.Command) error {
-	if err := b.cluster.Check(); err != nil {
-		return err
-	}
-	if b.cluster.Runner != "" {
-		return b.runShards(cmd)
-	}
 	shard, _ := cmd.Context().Value(shardKey{}).(*batchShard)
 	var out []byte
-	return b.each(shard, func(r stele.Result) (err error) {
-		if out, err = b.format(out[:0], &r); err != nil {
-			return err
-		}
-		if shard != nil {
-			return shard.put(&r, out)
-		}
-		b.report(&r)
-		_, err = cmd.OutOrStdout().Write(out)
-		return err
-	})
-}
-
-func (s *batchShard) put(r *stele.Result, out []byte) error {
-	p := printed{ID: r.ID, Out: out}
-	if r.Failure != nil {
-		p.Failure = r.Failure.Error()
+	task := func(_ cluster.Part, emit func(printed) error) error {
+		return b.each(shard, func(r stele.Result) (err error) {
+			if out, err = b.format(out[:0], &r); err != nil {
+				return err
+			}
+			return emit(newPrinted(&r, out))
+		})
 	}
-	for _, cause := range knownFailures() {
-		if errors.Is(r.Failure, cause) {
-			p.Causes = append(p.Causes, cause.Error())
-		}
+	if shard != nil {
+		return cluster.Serve(shard.Shard, task)
 	}
-	return cluster.Put(s.Shard, p)
-}
-
-func (b batch) runShards(cmd *cobra.Command) error {
-	files, lines, err := b.inputs()
-	if err != nil {
-		return err
-	}
-	job, dir := cluster.Job[batchSpec]{Kind: cmd.Name(), Spec: batchSpec{Lines: lines}}, cmd.Flags().Arg(0)
-	// The model's other files are named by their content.
-	if job.Inputs, err = cluster.Fingerprint(append(files, filepath.Join(dir, model.ConfigFile), filepath.Join(dir, model.WeightsFile))...); err != nil {
-		return err
-	}
-	placement := clusterFlags(new(cluster.Cluster))
-	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Changed && flag.Name != "threads" && placement.Lookup(flag.Name) == nil {
-			job.Spec.Args = append(job.Spec.Args, fmt.Sprintf("--%s=%s", flag.Name, flag.Value))
-		}
-	})
-	job.Spec.Args = append(job.Spec.Args, "--", dir)
 	b.cluster.Threads, b.cluster.Note = b.threads, func(text string) { note(cmd, "%s", text) }
-	outputs, err := cluster.Run(cmd.Context(), b.cluster, job)
-	if err != nil {
-		return err
-	}
-	return cluster.Merge(outputs, func(p printed) error {
+	describe := func() (cluster.Job[batchSpec], error) { return b.job(cmd) }
+	return cluster.Split(cmd.Context(), b.cluster, describe, task, func(p printed) error {
 		r := stele.Result{ID: p.ID}
 		if p.Failure != "" {
 			r.Failure = p
 		}
 		b.report(&r)
 		_, err := cmd.OutOrStdout().Write(p.Out)
-		return errors.Join(err, cmd.Context().Err())
+		return err
 	})
+}
+
+func newPrinted(r *stele.Result, out []byte) printed {
+	p := printed{ID: r.ID, Out: out}
+	if r.Failure != nil {
+		p.Failure, p.NoParse = r.Failure.Error(), errors.Is(r.Failure, force.ErrNoParse)
+	}
+	return p
+}
+
+// job describes the command to its shards.
+func (b batch) job(cmd *cobra.Command) (job cluster.Job[batchSpec], err error) {
+	files, lines, err := b.inputs()
+	if err != nil {
+		return job, err
+	}
+	job.Kind, job.Spec.Lines = cmd.Name(), lines
+	placement, dir := clusterFlags(new(cluster.Cluster)), cmd.Flags().Arg(0)
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed && flag.Name != "threads" && placement.Lookup(flag.Name) == nil {
+			job.Spec.Args = append(job.Spec.Args, fmt.Sprintf("--%s=%s", flag.Name, flag.Value))
+		}
+	})
+	job.Spec.Args = append(job.Spec.Args, "--", dir)
+	// The model's other files are named by their content.
+	job.Inputs, err = cluster.Fingerprint(append(files, filepath.Join(dir, model.ConfigFile), filepath.Join(dir, model.WeightsFile))...)
+	return job, err
 }
 
 func runBatchShard(ctx context.Context, cmd *cobra.Command, s *cluster.Shard, threads int) error {

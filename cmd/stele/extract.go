@@ -61,10 +61,6 @@ The rules go into a model with initial weights, ready for 'stele tune', or with
 }
 
 func (f *extractFlags) run(cmd *cobra.Command) (err error) {
-	f.job.Labels = cmp.Or(f.job.Labels, label.None) // the rules may be for another decoder
-	if err := checkLabelFlags(f.job, cmd.Flags().Changed("labels")); err != nil {
-		return err
-	}
 	if f.format == "" {
 		if f.out == "" {
 			return errors.New("give --out for a model, or --format for a text table")

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,13 +24,23 @@ func heading(cmd *cobra.Command, title string) {
 
 func headingKey(flag int) string { return fmt.Sprint("heading before flag ", flag) }
 
+const firstKey = "first flags"
+
+// showFirst takes flags out of their sections, and starts the help with them.
+func showFirst(cmd *cobra.Command, names ...string) {
+	cmd.Annotations[firstKey] = strings.Join(names, " ")
+}
+
 // flagSection is a heading, and the lines that describe its flags.
 type flagSection struct{ title, lines string }
 
 // flagSections describes the command's own flags, in the order in which they were added.
 func flagSections(cmd *cobra.Command) []flagSection {
-	var titles []string
-	var groups [][]*pflag.Flag
+	first := strings.Fields(cmd.Annotations[firstKey])
+	titles, groups := []string{"Most used"}, [][]*pflag.Flag{nil}
+	for _, name := range first {
+		groups[0] = append(groups[0], cmd.Flags().Lookup(name))
+	}
 	count, inherited := 0, cmd.InheritedFlags()
 	cmd.Flags().SortFlags = false
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
@@ -39,12 +50,16 @@ func flagSections(cmd *cobra.Command) []flagSection {
 		if title := cmd.Annotations[headingKey(count)]; title != "" || count == 0 {
 			titles, groups = append(titles, cmp.Or(title, "Flags")), append(groups, nil)
 		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], flag)
+		if !slices.Contains(first, flag.Name) {
+			groups[len(groups)-1] = append(groups[len(groups)-1], flag)
+		}
 		count++
 	})
 	var sections []flagSection
 	for i, group := range groups {
-		sections = append(sections, flagSection{titles[i], describeFlags(group)})
+		if len(group) > 0 {
+			sections = append(sections, flagSection{titles[i], describeFlags(group)})
+		}
 	}
 	return sections
 }

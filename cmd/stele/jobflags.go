@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,31 +26,6 @@ func addAnnotationFlags(cmd *cobra.Command, d *train.Data) {
 	flags.StringVar(&d.TargetTags, "target-tags", "", "`FILE` of the target side as word|TAG text or CoNLL-U, for boundary labels")
 	flags.StringArrayVar(&d.LMs, "lm", nil, "ready-made language model `FILE`, ARPA or binary; repeat for several")
 	flags.StringArrayVar(&d.Filters, "filter", nil, "keep only the rules that can apply to the input in this `FILE`, or to a dev set; repeat for several")
-}
-
-// checkLabelFlags refuses flags that would go unused because --labels was forgotten or names other labels.
-func checkLabelFlags(job train.Job, labelsGiven bool) error {
-	job, err := job.Complete()
-	if err != nil {
-		return err
-	}
-	for _, flags := range []struct {
-		names   string
-		given   bool
-		schemes []string
-	}{
-		{"--target-trees and --target-tags", !labelsGiven && job.TargetTrees+job.TargetTags != "", []string{label.SAMT, label.Syntax, label.Boundary}},
-		{"--chains and --double-concatenation", job.Chains != "" || job.DoubleConcatenation, []string{label.SAMT}},
-		{"--classes and --size-aware", job.Classes != 0 || job.SizeAware, []string{label.Boundary}},
-		{"--merge-discontinuous", job.MergeDiscontinuous, []string{label.Reorder1}},
-		{"--binarize and --relax", job.Binarize != "" || job.Relax != 0, []string{label.Syntax}},
-	} {
-		used := slices.ContainsFunc(strings.Split(job.Labels, "+"), func(scheme string) bool { return slices.Contains(flags.schemes, scheme) })
-		if flags.given && !used {
-			return fmt.Errorf("%s would go unused: give --labels %s", flags.names, strings.Join(flags.schemes, " or "))
-		}
-	}
-	return nil
 }
 
 func inputFiles(d train.Data) (files []string) {

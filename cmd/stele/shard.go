@@ -43,7 +43,7 @@ lists the ones to run, and merges their outputs when it is given again.`,
 			if err != nil {
 				return fmt.Errorf("a shard is named by its number, not by %q", args[1])
 			}
-			return cluster.Work(args[0], number, func(s *cluster.Shard) error { return runShard(cmd.Context(), s, resources) })
+			return runShard(cmd.Context(), args[0], number, resources)
 		},
 	}
 	addMemoryFlag(cmd, &resources.Memory, train.DefaultMemory)
@@ -51,11 +51,15 @@ lists the ones to run, and merges their outputs when it is given again.`,
 	return cmd
 }
 
-func runShard(ctx context.Context, s *cluster.Shard, resources train.Resources) error {
+func runShard(ctx context.Context, dir string, number int, resources train.Resources) error {
+	kind, err := cluster.KindOf(dir)
+	if err != nil {
+		return err
+	}
 	for _, cmd := range []*cobra.Command{decodeCommand(), forceCommand()} {
-		if cmd.Name() == s.Kind {
-			return runBatchShard(ctx, cmd, s, resources.Threads)
+		if cmd.Name() == kind {
+			return cluster.Work(dir, number, func(s *cluster.Shard) error { return runBatchShard(ctx, cmd, s, resources.Threads) })
 		}
 	}
-	return train.RunShard(ctx, s, resources)
+	return train.RunShard(ctx, dir, number, resources)
 }

@@ -34,9 +34,6 @@ is redone. The stages hold the corpus, so they are removed at the end, unless
 		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			applySearch(&job, search)
-			if err := checkLabelFlags(job, job.Labels != ""); err != nil {
-				return err
-			}
 			limitMemory(cmd, job.Memory)
 			if cache, err := cacheFolder(); err == nil {
 				job.Cache = filepath.Join(cache, "jobs")
@@ -54,6 +51,7 @@ is redone. The stages hold the corpus, so they are removed at the end, unless
 		},
 	}
 	flags := cmd.Flags()
+	heading(cmd, "Stages")
 	flags.StringVar(&out, "out", "", "`MODEL` folder to write or replace")
 	flags.StringVar(&work, "work", "", "`FOLDER` to keep the stages in, for this model and others (default: MODEL/"+model.WorkDir+", until training ends)")
 	flags.StringVar(&job.System, "system", "", fmt.Sprintf("`KIND` of model: %s (default %s, or phrase with --characters)", strings.Join(train.Systems(), ", "), train.Systems()[0]))
@@ -73,6 +71,7 @@ is redone. The stages hold the corpus, so they are removed at the end, unless
 	flags.Lookup("table-limit").Usage = fmt.Sprintf("the model's number of rules tried for each source side; 0 is all (default %d)", model.DefaultTableLimit)
 	flags.Lookup("match").Usage = "the model's `MODE` of label matching: soft, strict or preference (default soft, or strict for syntax)"
 	addResourceFlags(cmd, &job.Resources)
+	showFirst(cmd, "source", "target", "corpus", "out", "source-language", "target-language", "dev-source", "dev-target", "system", "memory")
 	require(cmd, "out")
 	return cmd
 }

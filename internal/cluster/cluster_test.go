@@ -53,9 +53,12 @@ func count(s *Shard) error {
 	if err := os.WriteFile(filepath.Join(job.Runs, strconv.Itoa(shard)), []byte(strings.Join(append(runs, "on:"+os.Getenv("SLURMD_NODENAME")), "\n")), 0o666); err != nil {
 		return err
 	}
-	for n, end := s.Range(numbers); n < end && err == nil; n++ {
-		err = Put(s, n)
-	}
+	err = Serve(s, func(part Part, emit func(int) error) (err error) {
+		for n, end := part.Range(numbers); n < end && err == nil; n++ {
+			err = emit(n)
+		}
+		return err
+	})
 	if err != nil || len(runs) >= len(job.Faults[shard]) {
 		return err
 	}
@@ -117,7 +120,7 @@ func (f *fixture) succeeds(runs ...int) {
 	outputs, err := Run(f.Context(), f.Cluster, f.job)
 	check.OK(f, err)
 	var got []int
-	check.OK(f, Merge(outputs, func(n int) error { got = append(got, n); return nil }))
+	check.OK(f, merge(outputs, func(n int) error { got = append(got, n); return nil }))
 	if !slices.Equal(got, []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}) {
 		f.Errorf("merged %v", got)
 	}

@@ -1,8 +1,6 @@
 package cluster
 
 import (
-	"bytes"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"os"
@@ -121,20 +119,4 @@ func (o *Outputs) Remove() error {
 	o.Close()
 	defer func() { _ = os.Remove(filepath.Dir(o.Dir)) }() // only if it is empty
 	return os.RemoveAll(o.Dir)
-}
-
-// Merge visits, in order, the values that the shards gave to Put, and then removes the job.
-func Merge[Value any](o *Outputs, visit func(Value) error) error {
-	defer o.Close()
-	err := o.Each(func(piece []byte) error {
-		var value Value
-		if err := gob.NewDecoder(bytes.NewReader(piece)).Decode(&value); err != nil {
-			return err
-		}
-		return visit(value)
-	})
-	if err != nil {
-		return err
-	}
-	return o.Remove()
 }

@@ -1,9 +1,7 @@
 package cluster
 
 import (
-	"bytes"
 	"encoding/binary"
-	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -49,13 +47,13 @@ func (s *Shard) Add(piece []byte) error {
 	return err
 }
 
-// Put adds a value as a piece, for Merge.
-func Put[Value any](s *Shard, value Value) error {
-	var piece bytes.Buffer
-	if err := gob.NewEncoder(&piece).Encode(value); err != nil {
-		return err
+// KindOf returns the Kind of the job in dir.
+func KindOf(dir string) (string, error) {
+	f, err := openFolder(dir)
+	if err != nil {
+		return "", err
 	}
-	return s.Add(piece.Bytes())
+	return f.Kind, nil
 }
 
 // Work does the shard with the given number, from 1, of the job in dir. It is

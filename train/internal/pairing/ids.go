@@ -5,8 +5,8 @@ import (
 	"unicode"
 )
 
-// AreIDs reports whether one side of a corpus is a column of ids beside text:
-// nearly all of its lines differ, and are one token with a digit in it.
+// AreIDs reports whether one side of a raw corpus is a column of ids beside text:
+// nearly all of its lines differ, and are one word with a digit in it.
 // Find needs some hundreds of pairs, and misses ids that grow with sorted sentences.
 func AreIDs(side, other []string) bool {
 	const fewest = 5
