@@ -152,19 +152,18 @@ type Tuning struct {
 	Search
 }
 
-func (t *Tuning) complete(tuner tune.Method) error {
-	t.Tuner, t.Rounds = cmp.Or(t.Tuner, tuner), cmp.Or(t.Rounds, tune.DefaultRounds)
+func (t *Tuning) complete() error {
+	t.Tuner = cmp.Or(t.Tuner, tune.Risk)
+	t.Rounds = cmp.Or(t.Rounds, t.Tuner.DefaultRounds())
 	t.TuneSentences, t.NBest = cmp.Or(t.TuneSentences, DefaultTuneSentences), cmp.Or(t.NBest, DefaultNBest)
 	t.Algorithm = cmp.Or(t.Algorithm, stele.Guided)
 	switch {
-	case t.Tuner != tune.MIRA && t.Tuner != tune.MERT:
-		return fmt.Errorf("unknown tuner %q: want %s or %s", t.Tuner, tune.MIRA, tune.MERT)
 	case min(t.Rounds, t.TuneSentences) < 0:
 		return errors.New("--rounds and --tune-sentences cannot be negative")
 	case t.NBest < 2 || t.NBest > stele.MaxNBest:
 		return fmt.Errorf("--nbest must be from 2 to %d", stele.MaxNBest)
 	}
-	return t.Check()
+	return cmp.Or(t.Tuner.Check(), t.Check())
 }
 
 // Resources are the settings that have no effect on the model.
@@ -187,7 +186,7 @@ func (j Job) Complete() (Job, error) {
 	if at < 0 {
 		return j, fmt.Errorf("unknown system %q: want one of %s", j.System, strings.Join(Systems(), ", "))
 	}
-	if err := cmp.Or(j.checkData(), j.Cluster.Check(), j.checkOrder(), j.checkEM(), j.completeForcing(), systems()[at].complete(&j), j.complete(tune.MIRA)); err != nil {
+	if err := cmp.Or(j.checkData(), j.Cluster.Check(), j.checkOrder(), j.checkEM(), j.completeForcing(), systems()[at].complete(&j), j.complete()); err != nil {
 		return j, err
 	}
 	order := DefaultLMOrder

@@ -36,7 +36,7 @@ type Tuner struct {
 // Run tunes from the model's own weights, on a set of tokens. It does not change the model.
 func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) {
 	settings := Tuning{Tuner: t.Options.Method, Rounds: t.Options.Rounds, NBest: t.Search.NBest}
-	if err := errors.Join(settings.complete(tune.MIRA), t.Cluster.Check()); err != nil {
+	if err := errors.Join(settings.complete(), t.Cluster.Check()); err != nil {
 		return Tuned{}, err
 	}
 	t.Options.Rounds, t.Search.NBest, t.Search.Tokenized = settings.Rounds, settings.NBest, true
@@ -56,6 +56,7 @@ func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) 
 		})
 	}
 	t.Options.Unit = func(name string) float64 { return unitOf(&scorer.Config, name) }
+	t.Options.LengthFeature = scorer.Config.WordPenalty.Feature
 	t.Options.Progress = func(r tune.Round) {
 		listener.note(tuneStage, "round %d: BLEU %.2f, length %.1f%%", r.Number, r.BLEU, r.Length)
 	}

@@ -84,8 +84,9 @@ func addRuleFlags(cmd *cobra.Command, j *train.Job, defaultLabels string) {
 func addTuningFlags(cmd *cobra.Command, t *train.Tuning) {
 	heading(cmd, "Tuning")
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&t.Tuner), "tuner", "", fmt.Sprintf("`OPTIMISER`: %s (default) or %s", tune.MIRA, tune.MERT))
-	flags.IntVar(&t.Rounds, "rounds", 0, fmt.Sprintf("most rounds of tuning (default %d)", tune.DefaultRounds))
+	flags.StringVar((*string)(&t.Tuner), "tuner", "", fmt.Sprintf("`OPTIMISER`: %s (default), %s or %s", tune.Risk, tune.MIRA, tune.MERT))
+	flags.IntVar(&t.Rounds, "rounds", 0, fmt.Sprintf("most optimisations, each followed by a decoding (default %d, or %d for %s and %s)",
+		tune.Risk.DefaultRounds(), tune.MIRA.DefaultRounds(), tune.MIRA, tune.MERT))
 	flags.IntVar(&t.TuneSentences, "tune-sentences", 0, fmt.Sprintf("most dev sentences to tune on, from the first (default %d)", train.DefaultTuneSentences))
 	flags.IntVar(&t.NBest, "nbest", 0, fmt.Sprintf("translations of each dev sentence in each round (default %d)", train.DefaultNBest))
 }

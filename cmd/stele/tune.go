@@ -31,9 +31,8 @@ func tuneCommand() *cobra.Command {
 		Short: "Tune a model's weights for BLEU on a dev set",
 		Long: `Tune a model's weights for BLEU on a dev set, from the weights that it has.
 
-The dev set is text as 'stele decode' takes and gives it. The weights with the
-best BLEU replace the model's, or go to --out. Run the same command again to
-resume.`,
+The dev set is text as 'stele decode' takes and gives it. The new weights replace
+the model's, or go to --out. Run the same command again to resume.`,
 		Example: `  stele tune de-en --dev-source dev.de --dev-target dev.en`,
 		Args:    arguments("MODEL"),
 		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
@@ -45,9 +44,9 @@ resume.`,
 	addThreadsFlag(cmd, &options.Threads)
 	addTuningFlags(cmd, &f.tuning)
 	flags.StringArrayVar(&options.Fixed, "fix", nil, "`FEATURE` that keeps its weight; repeat for several")
-	flags.Float64Var(&options.C, "mira-c", tune.DefaultC, "MIRA's largest `STEP`")
+	flags.Float64Var(&options.C, "mira-c", tune.DefaultC, "MIRA's largest `STEP`; implies --tuner mira")
 	flags.IntVar(&options.MinSentences, "sparse-min-sentences", tune.DefaultMinSentences, "dev sentences in which a sparse feature must matter, to be tuned")
-	flags.Float64Var(&options.SparseStep, "sparse-step", tune.DefaultSparseStep, "MIRA's `STEP` for sparse features, relative to dense ones")
+	flags.Float64Var(&options.SparseStep, "sparse-step", tune.DefaultSparseStep, "MIRA's `STEP` for sparse features, relative to dense ones; implies --tuner mira")
 	addSearchFlags(cmd, &f.tuner.Search)
 	addClusterFlags(cmd, &f.tuner.Cluster)
 	require(cmd, "dev-source", "dev-target")
@@ -63,6 +62,9 @@ func (f *tuneFlags) run(cmd *cobra.Command, dir string) error {
 	}
 	options := &f.tuner.Options
 	options.Method, options.Rounds, options.Seed, f.tuner.Search.NBest = f.tuning.Tuner, f.tuning.Rounds, f.tuner.Search.Seed, f.tuning.NBest
+	if cmd.Flags().Changed("mira-c") || cmd.Flags().Changed("sparse-step") {
+		options.Method = cmp.Or(options.Method, tune.MIRA)
+	}
 	options.Checkpoint = f.out + ".stele-rounds" // the model may be read-only
 	save := func(weights model.Weights) error { return textio.WriteBytes(f.out, weights.Text()) }
 	if f.out == "" {

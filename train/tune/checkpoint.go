@@ -14,7 +14,7 @@ import (
 )
 
 // checkpointFormat changes whenever batch does.
-const checkpointFormat = 1
+const checkpointFormat = 2
 
 // checkpoints is a cache of what decoding brought to the pool in each round.
 // Optimising is repeatable, so a resumed run redoes it and arrives at the same

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"github.com/stele-mt/stele/eval"
 )
 
 const (
@@ -20,13 +18,14 @@ const (
 // end, with a column for each tuned feature.
 type surface struct {
 	columns      [][]float32
-	held         []float64          // the score from the other features
-	stats        [][]eval.BLEUStats // by sentence, for those with hypotheses
-	untranslated eval.BLEUStats
+	held         []float64 // the score from the other features
+	metric       metric
+	lists        [][]stats // by sentence, for those with hypotheses
+	untranslated stats
 }
 
 func newSurface(p *problem) *surface {
-	s := &surface{untranslated: p.pool.untranslated()}
+	s := &surface{metric: p.pool.metric, untranslated: p.pool.untranslated()}
 	columns, held := make([][]float32, len(p.start)), slices.Clone(p.start)
 	for _, id := range p.dense {
 		columns[id], held[id] = make([]float32, p.pool.size), 0
@@ -42,7 +41,7 @@ func newSurface(p *problem) *surface {
 			s.held = append(s.held, c.vector(i).dot(held))
 		}
 		if len(c.Stats) > 0 {
-			s.stats = append(s.stats, c.Stats)
+			s.lists = append(s.lists, c.Stats)
 		}
 	}
 	return s
@@ -60,27 +59,27 @@ func (s *surface) addScores(scores, weights []float64) {
 	}
 }
 
-// bleu returns the corpus BLEU of the hypotheses with the highest scores.
-func (s *surface) bleu(scores []float64) float64 {
+// quality returns the metric of the hypotheses with the highest scores.
+func (s *surface) quality(scores []float64) float64 {
 	total := s.untranslated
-	for _, stats := range s.stats {
+	for _, list := range s.lists {
 		best := 0
-		for i, score := range scores[:len(stats)] {
+		for i, score := range scores[:len(list)] {
 			if score > scores[best] {
 				best = i
 			}
 		}
-		total.Add(&stats[best], 1)
-		scores = scores[len(stats):]
+		total.add(&list[best], 1)
+		scores = scores[len(list):]
 	}
-	return total.Score()
+	return s.metric.score(&total)
 }
 
 // climber is a point on a surface, with the scratch space to move it.
 type climber struct {
 	*surface
 	point          []float64
-	bleu           float64
+	quality        float64
 	scores, slopes []float64 // by hypothesis: at the point, and along the direction
 	lines, hull    []line
 	crossings      []crossing
@@ -100,23 +99,23 @@ func (l line) meets(steeper line) float64 {
 // crossing is a step at which a sentence's best hypothesis changes.
 type crossing struct {
 	at       float64
-	from, to *eval.BLEUStats
+	from, to *stats
 }
 
 func newClimber(s *surface, point []float64) *climber {
 	c := &climber{surface: s, point: point, scores: slices.Clone(s.held), slopes: make([]float64, len(s.held))}
 	s.addScores(c.scores, point)
-	c.bleu = s.bleu(c.scores)
+	c.quality = s.quality(c.scores)
 	return c
 }
 
-// improve moves to the best point along direction, if that raises BLEU.
+// improve moves to the best point along direction, if that raises the metric.
 func (c *climber) improve(direction []float64) {
-	step, bleu := c.search(direction)
-	if bleu <= c.bleu {
+	step, quality := c.search(direction)
+	if quality <= c.quality {
 		return
 	}
-	c.bleu = bleu
+	c.quality = quality
 	for axis := range c.point {
 		c.point[axis] += step * direction[axis]
 	}
@@ -125,30 +124,30 @@ func (c *climber) improve(direction []float64) {
 	}
 }
 
-// search returns the step along direction with the highest BLEU; of equal ones,
+// search returns the step along direction with the highest metric; of equal ones,
 // the shortest.
-func (c *climber) search(direction []float64) (step, bleu float64) {
+func (c *climber) search(direction []float64) (step, quality float64) {
 	clear(c.slopes)
 	c.addScores(c.slopes, direction)
 	total, first := c.untranslated, 0
 	c.crossings = c.crossings[:0]
-	for _, stats := range c.stats {
-		hull := c.envelope(c.slopes[first:first+len(stats)], c.scores[first:first+len(stats)])
-		total.Add(&stats[hull[0].index], 1)
+	for _, list := range c.lists {
+		hull := c.envelope(c.slopes[first:first+len(list)], c.scores[first:first+len(list)])
+		total.add(&list[hull[0].index], 1)
 		for k, next := range hull[1:] {
-			c.crossings = append(c.crossings, crossing{hull[k].meets(next), &stats[hull[k].index], &stats[next.index]})
+			c.crossings = append(c.crossings, crossing{hull[k].meets(next), &list[hull[k].index], &list[next.index]})
 		}
-		first += len(stats)
+		first += len(list)
 	}
 	if len(c.crossings) == 0 {
-		return 0, total.Score()
+		return 0, c.metric.score(&total)
 	}
 	slices.SortFunc(c.crossings, func(a, b crossing) int { return cmp.Compare(a.at, b.at) })
 
-	step, bleu = c.crossings[0].at-overshoot, total.Score()
+	step, quality = c.crossings[0].at-overshoot, c.metric.score(&total)
 	for k, here := range c.crossings {
-		total.Add(here.from, -1)
-		total.Add(here.to, 1)
+		total.add(here.from, -1)
+		total.add(here.to, 1)
 		middle := here.at + overshoot
 		if k+1 < len(c.crossings) {
 			next := c.crossings[k+1].at
@@ -157,11 +156,11 @@ func (c *climber) search(direction []float64) (step, bleu float64) {
 			}
 			middle = (here.at + next) / 2
 		}
-		if score := total.Score(); score > bleu || score == bleu && math.Abs(middle) < math.Abs(step) {
-			step, bleu = middle, score
+		if score := c.metric.score(&total); score > quality || score == quality && math.Abs(middle) < math.Abs(step) {
+			step, quality = middle, score
 		}
 	}
-	return step, bleu
+	return step, quality
 }
 
 // envelope returns the lines that are highest for some step, from left to right.

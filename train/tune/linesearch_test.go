@@ -48,7 +48,7 @@ func TestLineSearchEqualsTryingEveryInterval(t *testing.T) {
 		}
 		// On this grid sums are exact, so ties stay ties.
 		bleuAt := func(step float64) float64 {
-			return check.Must(pool.bleu(ctx, weightsAt(math.Round(step*(1<<20))/(1<<20))))
+			return check.Must(pool.score(ctx, weightsAt(math.Round(step*(1<<20))/(1<<20))))
 		}
 		slices.Sort(steps)
 		steps = slices.Compact(steps)

@@ -9,7 +9,7 @@ import (
 	"github.com/stele-mt/stele/internal/parallel"
 )
 
-// leastGain is the rise in BLEU, in points, that earns another sweep.
+// leastGain is the rise in the metric, in points, that earns another sweep.
 const leastGain = 1e-3
 
 // mert climbs from the current weights and from random ones by exact line
@@ -17,8 +17,8 @@ const leastGain = 1e-3
 func (p *problem) mert(ctx context.Context, stream uint64) ([]float64, error) {
 	surface := newSurface(p)
 	type summit struct {
-		point []float64
-		bleu  float64
+		point   []float64
+		quality float64
 	}
 	summits := make([]summit, 1+p.options.Restarts)
 	size := cmp.Or(p.size(p.start), 1)
@@ -39,8 +39,8 @@ func (p *problem) mert(ctx context.Context, stream uint64) ([]float64, error) {
 			}
 		}
 		c := newClimber(surface, point)
-		for before := -1.0; c.bleu > before+leastGain; {
-			before = c.bleu
+		for before := -1.0; c.quality > before+leastGain; {
+			before = c.quality
 			for _, axis := range random.Perm(len(point)) {
 				direction := make([]float64, len(point))
 				direction[axis] = size / float64(len(point))
@@ -53,13 +53,13 @@ func (p *problem) mert(ctx context.Context, stream uint64) ([]float64, error) {
 				return err
 			}
 		}
-		summits[restart] = summit{c.point, c.bleu}
+		summits[restart] = summit{c.point, c.quality}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	best := slices.MaxFunc(summits, func(a, b summit) int { return cmp.Compare(a.bleu, b.bleu) })
+	best := slices.MaxFunc(summits, func(a, b summit) int { return cmp.Compare(a.quality, b.quality) })
 	weights := slices.Clone(p.start)
 	for axis, id := range p.dense {
 		weights[id] = best.point[axis]

@@ -6,50 +6,37 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/stele-mt/stele/eval"
 )
 
 // backgroundDecay is the share of the pseudo-corpus that outlives an update.
 const backgroundDecay = 0.999
 
-// gainScale brings differences in gain near those in model score within a list.
-// Unscaled, hope and fear are the best and the worst hypothesis whatever the
-// weights, and MIRA lowers the pool's BLEU where translations vary widely.
-const gainScale = 0.1
-
-// By default a small set gets more epochs, so that its weights can go as far.
-const (
-	leastEpochs = 30
-	leastVisits = 10_000
-)
-
 // learner is the state of batch k-best MIRA (Cherry and Foster 2012).
 type learner struct {
 	c       float64
-	unit    float64   // of gains, in model score
+	unit    float64 // of gains, in model score
+	metric  metric
 	rates   []float64 // by feature: its relative step, 0 if it is not tuned
 	weights []float64
 	// lag sums each change times the number of updates before it, which gives
 	// the average weights without touching every feature in every update.
 	lag        []float64
 	updates    float64
-	background eval.BLEUStats // a decaying sum of the model's recent best translations
+	background stats // a decaying sum of the recent hopes
 	direction  vector
 }
 
-// mira returns the averaged weights of the epoch with the best BLEU on the pool.
+// mira returns the averaged weights of the epoch with the best metric on the pool.
 func (p *problem) mira(ctx context.Context, stream uint64) ([]float64, error) {
 	size := cmp.Or(p.size(p.start), 1) // 1, unless a fixed weight sets the scale
 	l := learner{
-		c:       size * p.options.C,
-		unit:    size * gainScale,
-		rates:   make([]float64, len(p.start)),
-		weights: slices.Clone(p.start),
-		lag:     make([]float64, len(p.start)),
-		background: eval.BLEUStats{
-			Matches: [...]float64{1, 1, 1, 1}, Totals: [...]float64{1, 1, 1, 1}, ReferenceLength: 1,
-		},
+		c:          size * p.options.C,
+		unit:       size,
+		metric:     p.pool.metric,
+		rates:      make([]float64, len(p.start)),
+		weights:    slices.Clone(p.start),
+		lag:        make([]float64, len(p.start)),
+		background: stats{1, 1, 1, 1, 1, 1, 1, 1, 1},
 	}
 	// Multiplying a feature by u is the same as multiplying its step by u².
 	for _, id := range p.dense {
@@ -61,40 +48,37 @@ func (p *problem) mira(ctx context.Context, stream uint64) ([]float64, error) {
 
 	random := rand.New(rand.NewPCG(p.options.Seed, stream))
 	best, highest := p.start, math.Inf(-1)
-	for range cmp.Or(p.options.Epochs, max(leastEpochs, leastVisits/max(len(p.pool.sentences), 1))) {
+	for range p.options.Epochs {
 		for _, s := range random.Perm(len(p.pool.sentences)) {
 			l.learn(&p.pool.sentences[s])
 		}
 		average := l.average()
-		bleu, err := p.pool.bleu(ctx, average)
+		score, err := p.pool.score(ctx, average)
 		if err != nil {
 			return nil, err
 		}
-		if bleu > highest {
-			best, highest = average, bleu
+		if score > highest {
+			best, highest = average, score
 		}
 	}
 	return best, nil
 }
 
-// gain is the BLEU of the background with a sentence added, times the reference
+// gain is the metric of the background with a sentence added, times the reference
 // length, so that a sentence's effect does not fade as the background grows.
-func (l *learner) gain(sentence *eval.BLEUStats) float64 {
-	stats := l.background
-	stats.Add(sentence, 1)
-	return l.unit * stats.Score() / 100 * stats.ReferenceLength
+func (l *learner) gain(sentence *stats) float64 {
+	sum := l.background
+	sum.add(sentence, 1)
+	return l.unit * l.metric.score(&sum) / 100 * sum[referenceLength]
 }
 
 // learn moves the weights towards the hope, which is good and scores well, and
 // away from the fear, which is bad and scores well.
 func (l *learner) learn(c *candidates) {
-	best, hope, fear := 0, 0, 0
-	bestScore, hopeScore, fearScore := math.Inf(-1), math.Inf(-1), math.Inf(-1)
+	hope, fear := 0, 0
+	hopeScore, fearScore := math.Inf(-1), math.Inf(-1)
 	for i := range c.Stats {
 		score, gain := c.vector(i).dot(l.weights), l.gain(&c.Stats[i])
-		if score > bestScore {
-			best, bestScore = i, score
-		}
 		if score+gain > hopeScore {
 			hope, hopeScore = i, score+gain
 		}
@@ -113,8 +97,8 @@ func (l *learner) learn(c *candidates) {
 	if loss := margin - l.direction.dot(l.weights); loss > 0 {
 		l.step(loss)
 	}
-	l.background.Add(&l.background, backgroundDecay-1)
-	l.background.Add(&c.Stats[best], 1) // not the hope, whose length would hide the brevity penalty
+	l.background.add(&l.background, backgroundDecay-1)
+	l.background.add(&c.Stats[hope], 1)
 }
 
 // step goes along direction until the loss is gone, but no further than c.

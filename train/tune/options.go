@@ -11,27 +11,46 @@ type Method string
 
 // The optimisers.
 const (
+	Risk Method = "risk" // raises the expected metric, and draws no random numbers
 	MIRA Method = "mira"
 	MERT Method = "mert" // leaves sparse features as they are
 )
 
+// Check returns an error unless m is one of the optimisers.
+func (m Method) Check() error {
+	if m != Risk && m != MIRA && m != MERT {
+		return fmt.Errorf("unknown tuner %q: want %s, %s or %s", m, Risk, MIRA, MERT)
+	}
+	return nil
+}
+
+// DefaultRounds returns the most optimisations that the method makes unless told otherwise.
+func (m Method) DefaultRounds() int {
+	if m == Risk {
+		return 4
+	}
+	return 10
+}
+
 // The defaults of Options.
 const (
-	DefaultRounds       = 10
-	DefaultC            = 0.0003
-	DefaultMinSentences = 10
-	DefaultSparseStep   = 0.5
+	DefaultC            = 0.01
+	DefaultEpochs       = 30
+	DefaultMinSentences = 1
+	DefaultSparseStep   = 1
 	DefaultRestarts     = 20
 	DefaultDirections   = 5
 )
 
 // Options control tuning. A zero field takes its default.
 type Options struct {
-	Method  Method // MIRA by default
+	Method  Method // Risk by default
 	Rounds  int    // the most optimisations; there is one more decoding
 	Seed    uint64
 	Threads int // all cores if not positive
 
+	// LengthFeature names the word penalty, if there is one.
+	LengthFeature string
 	// Fixed names features that keep their initial weights.
 	Fixed []string
 	// Sparse tells whether a feature is sparse. By default those are that the
@@ -39,7 +58,7 @@ type Options struct {
 	Sparse func(name string) bool
 
 	C            float64 // MIRA's largest step
-	Epochs       int     // MIRA's passes over the pool; by default 30, or more for a small set
+	Epochs       int     // MIRA's passes over the pool
 	MinSentences int     // in which a sparse feature must tell hypotheses apart, to be tuned
 	SparseStep   float64 // MIRA's step for sparse features, relative to dense ones
 	// Unit returns the factor that brings a feature to the scale that C is meant
@@ -63,8 +82,9 @@ type Options struct {
 
 // complete checks the options and fills in the defaults.
 func (o Options) complete(initial map[string]float64) (Options, error) {
-	o.Method = cmp.Or(o.Method, MIRA)
-	o.Rounds = cmp.Or(o.Rounds, DefaultRounds)
+	o.Method = cmp.Or(o.Method, Risk)
+	o.Rounds = cmp.Or(o.Rounds, o.Method.DefaultRounds())
+	o.Epochs = cmp.Or(o.Epochs, DefaultEpochs)
 	o.C = cmp.Or(o.C, DefaultC)
 	o.MinSentences = cmp.Or(o.MinSentences, DefaultMinSentences)
 	o.SparseStep = cmp.Or(o.SparseStep, DefaultSparseStep)
@@ -80,8 +100,6 @@ func (o Options) complete(initial map[string]float64) (Options, error) {
 		}
 	}
 	switch {
-	case o.Method != MIRA && o.Method != MERT:
-		return o, fmt.Errorf("unknown tuning method %q: want %s or %s", o.Method, MIRA, MERT)
 	case len(initial) == 0:
 		return o, errors.New("tuning needs initial weights")
 	case min(o.Rounds, o.Epochs, o.MinSentences) < 0:
@@ -89,5 +107,5 @@ func (o Options) complete(initial map[string]float64) (Options, error) {
 	case !finite(o.C) || !finite(o.SparseStep) || min(o.C, o.SparseStep) < 0:
 		return o, errors.New("MIRA's step sizes must be positive numbers")
 	}
-	return o, nil
+	return o, o.Method.Check()
 }

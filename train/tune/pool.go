@@ -55,7 +55,7 @@ type candidates struct {
 	Origin vector   // the features of the sentence's first hypothesis
 	Terms  vector   // the differences, end to end
 	Ends   []uint32 // of each difference in Terms
-	Stats  []eval.BLEUStats
+	Stats  []stats
 	Hashes []uint64 // of text and features
 }
 
@@ -81,21 +81,21 @@ func (c *candidates) best(weights []float64) int {
 type batch struct {
 	Features  []string // all that are known afterwards, by id
 	Sentences []candidates
-	Best      eval.BLEUStats // of the first hypotheses of the lists
+	Best      stats // of the first hypotheses of the lists
 }
 
 // pool holds the distinct hypotheses of all rounds.
 type pool struct {
-	references []eval.BLEUReference
-	features   grammar.Vocabulary
-	sentences  []candidates
-	size       int
-	threads    int
+	metric    metric
+	features  grammar.Vocabulary
+	sentences []candidates
+	size      int
+	threads   int
 }
 
 func newPool(references [][]string, threads int) (*pool, error) {
 	indexed, err := eval.NewBLEUReferences(references)
-	return &pool{references: indexed, sentences: make([]candidates, len(indexed)), threads: threads}, err
+	return &pool{metric: bleu(indexed), sentences: make([]candidates, len(indexed)), threads: threads}, err
 }
 
 // sift returns the hypotheses of lists that the pool does not hold yet.
@@ -111,8 +111,8 @@ func (p *pool) sift(ctx context.Context, lists [][]Hypothesis) (*batch, error) {
 		if len(list) > 0 {
 			text = list[0].Text
 		}
-		stats := p.references[s].Stats(text)
-		news.Best.Add(&stats, 1)
+		first := p.metric.measure(s, text)
+		news.Best.add(&first, 1)
 		for _, hypothesis := range list {
 			for _, f := range hypothesis.Features {
 				if !finite(f.Value) {
@@ -165,7 +165,7 @@ func (p *pool) siftSentence(s int, list []Hypothesis) candidates {
 		seen[hash] = true
 		news.Terms = appendDifference(news.Terms, features, news.Origin)
 		news.Ends = append(news.Ends, uint32(len(news.Terms)))
-		news.Stats = append(news.Stats, p.references[s].Stats(hypothesis.Text))
+		news.Stats = append(news.Stats, p.metric.measure(s, hypothesis.Text))
 		news.Hashes = append(news.Hashes, hash)
 	}
 	return news
@@ -208,20 +208,20 @@ func (p *pool) add(news *batch) int {
 }
 
 // untranslated returns the statistics of the sentences with no hypothesis.
-func (p *pool) untranslated() eval.BLEUStats {
-	var total eval.BLEUStats
+func (p *pool) untranslated() stats {
+	var total stats
 	for s := range p.sentences {
 		if len(p.sentences[s].Ends) == 0 {
-			stats := p.references[s].Stats("")
-			total.Add(&stats, 1)
+			empty := p.metric.measure(s, "")
+			total.add(&empty, 1)
 		}
 	}
 	return total
 }
 
-// bleu returns the corpus BLEU of the hypotheses that weights rank first.
-func (p *pool) bleu(ctx context.Context, weights []float64) (float64, error) {
-	chosen := make([]eval.BLEUStats, len(p.sentences))
+// score returns the metric of the hypotheses that weights rank first.
+func (p *pool) score(ctx context.Context, weights []float64) (float64, error) {
+	chosen := make([]stats, len(p.sentences))
 	err := parallel.For(ctx, p.threads, len(p.sentences), func(_, s int) error {
 		if c := &p.sentences[s]; len(c.Ends) > 0 {
 			chosen[s] = c.Stats[c.best(weights)]
@@ -230,9 +230,9 @@ func (p *pool) bleu(ctx context.Context, weights []float64) (float64, error) {
 	})
 	total := p.untranslated()
 	for s := range chosen {
-		total.Add(&chosen[s], 1)
+		total.add(&chosen[s], 1)
 	}
-	return total.Score(), err
+	return p.metric.score(&total), err
 }
 
 // support returns for each feature the number of sentences in which it tells
@@ -250,13 +250,13 @@ func (p *pool) support() []int {
 	return counts
 }
 
-// magnitudes returns for each feature the sum of its absolute values in the sentences' first hypotheses.
-func (p *pool) magnitudes() []float64 {
-	sums := make([]float64, p.features.Len())
-	for s := range p.sentences {
-		for _, t := range p.sentences[s].Origin {
-			sums[t.ID] += math.Abs(float64(t.Value))
+// byName returns the weights that are not 0 or that listed has.
+func (p *pool) byName(weights []float64, listed map[string]float64) map[string]float64 {
+	named := map[string]float64{}
+	for id, name := range p.features.All() {
+		if _, ok := listed[name]; ok || weights[id] != 0 {
+			named[name] = weights[id]
 		}
 	}
-	return sums
+	return named
 }

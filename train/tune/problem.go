@@ -7,21 +7,22 @@ import (
 
 // problem is one optimisation over the pool. Its slices are by feature id.
 type problem struct {
-	pool          *pool
-	options       Options
-	start         []float64
-	units         []float64
-	dense, sparse []int32 // the features to tune
-	scaled        []int32 // the features that define the size of a weight vector
-	anchored      bool    // a fixed weight sets the scale
+	pool           *pool
+	options        Options
+	start, initial []float64
+	units          []float64
+	dense, sparse  []int32 // the features to tune
+	scaled         []int32 // the features that define the size of a weight vector
+	anchored       bool    // a fixed weight sets the scale
 }
 
-func newProblem(pool *pool, weights map[string]float64, options Options) *problem {
+func newProblem(pool *pool, weights, initial map[string]float64, options Options) *problem {
 	p := &problem{pool: pool, options: options}
 	support := pool.support()
 	for index, name := range pool.features.All() {
 		id := int32(index)
 		p.start, p.units = append(p.start, weights[name]), append(p.units, options.Unit(name))
+		p.initial = append(p.initial, initial[name])
 		switch {
 		case slices.Contains(options.Fixed, name):
 			p.anchored = p.anchored || weights[name] != 0
@@ -30,11 +31,12 @@ func newProblem(pool *pool, weights map[string]float64, options Options) *proble
 			if support[id] > 0 {
 				p.dense = append(p.dense, id)
 			}
-		case options.Method == MIRA && support[id] >= options.MinSentences:
+		case options.Method != MERT && support[id] >= options.MinSentences:
 			p.sparse = append(p.sparse, id)
 		}
 	}
 	p.normalize(p.start)
+	p.normalize(p.initial)
 	return p
 }
 
@@ -55,23 +57,4 @@ func (p *problem) normalize(weights []float64) {
 			weights[id] /= size
 		}
 	}
-}
-
-// limitStep draws weights back until they are within radius of the start, and
-// reports whether it had to. A distance is the share of the sentences' scores
-// that changes, so the weights of rare features move freely.
-func (p *problem) limitStep(weights []float64, radius float64) bool {
-	var moved, allowed float64
-	for id, magnitude := range p.pool.magnitudes() {
-		moved += magnitude * math.Abs(weights[id]-p.start[id])
-		allowed += radius * magnitude * math.Abs(p.start[id])
-	}
-	if allowed == 0 || moved <= allowed {
-		return false
-	}
-	for id, start := range p.start {
-		weights[id] = start + (weights[id]-start)*allowed/moved
-	}
-	p.normalize(weights)
-	return true
 }

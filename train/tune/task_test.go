@@ -25,6 +25,9 @@ type taskShape struct {
 	noise                 float64 // the deviation of what no feature explains
 	labels                int     // sparse features; their frequencies follow Zipf's law
 	labelWeight           float64 // the deviation of their planted weights
+	// wordy gives phrases from 2 to 4 words and a feature that counts them. A word
+	// is the likelier to be wrong the later it comes, so precision alone favours short output.
+	wordy bool
 }
 
 func plantedWeights() map[string]float64 {
@@ -54,6 +57,9 @@ func (shape taskShape) generate(seed uint64) task {
 			for choice := range phrases[slot] {
 				p := &phrases[slot][choice]
 				p.text, p.quality = fmt.Sprintf("%d.%da %[1]d.%[2]db %[1]d", slot, choice), shape.noise*random.NormFloat64()
+				if shape.wordy {
+					p.text = strings.Join(strings.Fields(fmt.Sprintf("%d %[1]da %[1]d.%[2]db %[1]d.%[2]dc", slot, choice))[:2+random.IntN(3)], " ")
+				}
 				for f, name := range names {
 					p.dense[f] = random.NormFloat64()
 					p.quality += planted[name] * p.dense[f]
@@ -78,7 +84,11 @@ func (shape taskShape) generate(seed uint64) task {
 				}
 				words, features = append(words, p.text), append(features, p.labels...)
 			}
-			list = append(list, Hypothesis{strings.Join(words, " "), features})
+			text := strings.Join(words, " ")
+			if shape.wordy {
+				features = append(features, Feature{"Words", float64(len(strings.Fields(text)))})
+			}
+			list = append(list, Hypothesis{text, features})
 		}
 		t.references, t.hypotheses = append(t.references, strings.Join(reference, " ")), append(t.hypotheses, list)
 	}

@@ -1,7 +1,7 @@
 // Package tune finds feature weights that raise BLEU on a development set.
 //
 // Run alternates between decoding the set and optimising over all k-best lists
-// seen so far, by batch MIRA or by MERT. It knows the decoder only as a function,
+// seen so far, by minimum risk training, batch MIRA or MERT. It knows the decoder only as a function,
 // whose ranking must not change when all weights are scaled. docs/tuning.md
 // describes the methods.
 package tune
@@ -12,8 +12,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-
-	"github.com/stele-mt/stele/eval"
 )
 
 // Feature is the value of one feature in a hypothesis.
@@ -42,7 +40,6 @@ type Round struct {
 	Length     float64 // of those, as a percentage of the references'
 	Expected   float64 // BLEU of these weights on the pool they came from; 0 in round 0
 	Tuned      int     // features that the optimiser was free to change
-	Shortened  bool    // the weights go only part of the way to the optimiser's
 	Added      int     // hypotheses that were new to the pool
 	Pool       int     // hypotheses in the pool afterwards
 	Checkpoint bool    // read from the checkpoint folder, not decoded
@@ -50,26 +47,17 @@ type Round struct {
 
 // Result is the outcome of tuning.
 type Result struct {
-	Weights map[string]float64 // those with the best decoded BLEU
+	Weights map[string]float64 // those of the best round
 	Best    Round              // in which they were decoded
 	Rounds  []Round
 }
 
-// firstRadius is how far MIRA may move in its first round: see problem.limitStep.
-// The lists show which way the weights should go, but not how far: a little
-// beyond them, the decoder may find output of any length.
-const firstRadius = 0.1
-
-// setback is the share of the best BLEU below which a round has gone too far.
-// The next starts from the best weights again, with half the radius.
-const setback = 0.99
-
 // Run tunes from the initial weights. references holds one or more whole
 // translations of the development set, with one string a sentence.
 //
-// It stops when a whole step adds nothing to the pool, or after decoding the weights
-// of the last optimisation. The result depends on the seed, but not on the number
-// of threads or on an interruption.
+// It stops when a round adds nothing to the pool, when the optimiser keeps the
+// weights, or after decoding those of the last optimisation. The result does not
+// depend on the number of threads or on an interruption.
 func Run(ctx context.Context, decode Decode, references [][]string, initial map[string]float64, options Options) (Result, error) {
 	options, err := options.complete(initial)
 	if err != nil {
@@ -88,7 +76,9 @@ func Run(ctx context.Context, decode Decode, references [][]string, initial map[
 	saved := newCheckpoints(options.Checkpoint, options.CheckpointKey, references)
 
 	var result Result
-	weights, round, radius := maps.Clone(initial), Round{}, firstRadius
+	var risk risk
+	var bestMerit float64
+	weights, round := maps.Clone(initial), Round{}
 	for {
 		var news *batch
 		if news, round.Checkpoint = saved.load(round.Number, weights); !round.Checkpoint {
@@ -104,58 +94,46 @@ func Run(ctx context.Context, decode Decode, references [][]string, initial map[
 			}
 		}
 		round.Added = pool.add(news)
-		round.Pool, round.BLEU, round.Length = pool.size, news.Best.Score(), lengthRatio(news.Best)
+		round.Pool, round.BLEU, round.Length = pool.size, pool.metric.score(&news.Best), news.Best.lengthRatio()
 		result.Rounds = append(result.Rounds, round)
-		if round.Number == 0 || round.BLEU > result.Best.BLEU {
-			result.Weights, result.Best = weights, round
+		merit := round.BLEU
+		if options.Method == Risk {
+			merit, _ = pool.metric.smooth(&news.Best) // which is stricter about length
 		}
-		if round.BLEU < setback*result.Best.BLEU {
-			weights, radius = result.Weights, radius/2
-		} else if round.Shortened {
-			radius *= 2
+		if round.Number == 0 || merit > bestMerit && round.BLEU >= result.Rounds[0].BLEU {
+			bestMerit = merit
+			result.Weights, result.Best = weights, round
 		}
 		if options.Progress != nil {
 			options.Progress(round)
 		}
-		if round.Added == 0 && !round.Shortened || round.Number == options.Rounds {
+		if round.Added == 0 || round.Number == options.Rounds {
 			return result, nil
 		}
 		round = Round{Number: round.Number + 1}
-		if weights, err = optimize(ctx, pool, weights, radius, options, &round); err != nil {
+		problem := newProblem(pool, weights, initial, options)
+		var found []float64
+		switch options.Method {
+		case Risk:
+			found, err = risk.minimize(ctx, problem, result.Rounds)
+		case MIRA:
+			found, err = problem.mira(ctx, uint64(round.Number))
+		case MERT:
+			found, err = problem.mert(ctx, uint64(round.Number))
+		}
+		if err != nil {
 			return Result{}, err
 		}
-	}
-}
-
-// optimize returns the weights to decode in round, and notes how it found them.
-func optimize(ctx context.Context, pool *pool, previous map[string]float64, radius float64, options Options, round *Round) (map[string]float64, error) {
-	problem := newProblem(pool, previous, options)
-	method := problem.mira
-	if options.Method == MERT {
-		method = problem.mert
-	}
-	found, err := method(ctx, uint64(round.Number))
-	if err != nil {
-		return nil, err
-	}
-	if problem.normalize(found); options.Method == MIRA {
-		round.Shortened = problem.limitStep(found, radius)
-	}
-	round.Tuned = len(problem.dense) + len(problem.sparse)
-	if round.Expected, err = pool.bleu(ctx, found); err != nil {
-		return nil, err
-	}
-	weights := map[string]float64{}
-	for id, name := range pool.features.All() {
-		if _, listed := previous[name]; listed || found[id] != 0 {
-			weights[name] = found[id]
+		if slices.Equal(found, problem.start) {
+			return result, nil
 		}
+		problem.normalize(found)
+		round.Tuned = len(problem.dense) + len(problem.sparse)
+		if round.Expected, err = pool.score(ctx, found); err != nil {
+			return Result{}, err
+		}
+		weights = pool.byName(found, initial)
 	}
-	return weights, nil
-}
-
-func lengthRatio(stats eval.BLEUStats) float64 {
-	return 100 * stats.Totals[0] / max(stats.ReferenceLength, 1)
 }
 
 func finite(value float64) bool { return math.Abs(value) <= math.MaxFloat32 }

@@ -17,7 +17,7 @@ import (
 )
 
 func forEachMethod(t *testing.T, test func(*testing.T, Method)) {
-	for _, method := range []Method{MIRA, MERT} {
+	for _, method := range []Method{Risk, MIRA, MERT} {
 		t.Run(string(method), func(t *testing.T) { test(t, method) })
 	}
 }
@@ -50,14 +50,23 @@ func TestSparseFeaturesHelpOnUnseenText(t *testing.T) {
 	}
 }
 
-func TestUselessSparseFeaturesDoNotOverfit(t *testing.T) {
-	dev := taskShape{sentences: 400, hypotheses: 30, noise: 0.8, labels: 20_000}.generate(1)
-	dense := dev.tune(30, plantedWeights(), Options{MinSentences: math.MaxInt}).Best.BLEU
-	guarded := dev.tune(30, plantedWeights(), Options{}).Best.BLEU
-	unguarded := dev.tune(30, plantedWeights(), Options{MinSentences: 1, SparseStep: 1}).Best.BLEU
-	if guarded > dense+1 || unguarded < dense+2 {
-		t.Errorf("noise raises BLEU from %.2f to %.2f, and to %.2f with no guard", dense, guarded, unguarded)
-	}
+// From output that is far too short or too long, each method must find the corner of the brevity penalty.
+func TestLengthEndsNearTheReferences(t *testing.T) {
+	dev := taskShape{sentences: 150, hypotheses: 150, noise: 0.8, wordy: true}.generate(1)
+	forEachMethod(t, func(t *testing.T, method Method) {
+		for _, bonus := range []float64{-0.5, 0.5} {
+			initial := plantedWeights()
+			initial["Words"] = bonus
+			options, tolerance := Options{Method: method, LengthFeature: "Words"}, 1.0
+			if method != Risk {
+				options.Rounds, options.Restarts, options.Epochs, tolerance = 4, -1, 10, 3
+			}
+			result := dev.tune(25, initial, options)
+			if first, best := result.Rounds[0], result.Best; math.Abs(first.Length-100) < 8 || math.Abs(best.Length-100) > tolerance || best.BLEU < first.BLEU+1 {
+				t.Errorf("from %+v, tuning went to %+v", first, best)
+			}
+		}
+	})
 }
 
 func TestMIRAIsTheSameInOtherUnits(t *testing.T) {
@@ -68,7 +77,7 @@ func TestMIRAIsTheSameInOtherUnits(t *testing.T) {
 		}
 	}
 	initial := flatWeights()
-	want := natural.tune(60, initial, Options{}).Weights["A"] * math.Ln10
+	want := natural.tune(60, initial, Options{Method: MIRA}).Weights["A"] * math.Ln10
 	delete(initial, "A")
 	initial["LanguageModel"] = math.Ln10
 	unit := func(name string) float64 {
@@ -77,7 +86,7 @@ func TestMIRAIsTheSameInOtherUnits(t *testing.T) {
 		}
 		return 1
 	}
-	if got := decimal.tune(60, initial, Options{Unit: unit}).Weights["LanguageModel"]; math.Abs(got-want) > 1e-4 {
+	if got := decimal.tune(60, initial, Options{Method: MIRA, Unit: unit}).Weights["LanguageModel"]; math.Abs(got-want) > 1e-4 {
 		t.Errorf("weight %v, want %v", got, want)
 	}
 }
@@ -92,8 +101,8 @@ func TestOnlyTheSeedChangesTheResult(t *testing.T) {
 		if !reflect.DeepEqual(one, tune(7, 1)) {
 			t.Error("the result depends on the number of threads")
 		}
-		if maps.Equal(one.Weights, tune(1, 2).Weights) {
-			t.Error("the seed has no effect")
+		if same := maps.Equal(one.Weights, tune(1, 2).Weights); same != (method == Risk) {
+			t.Errorf("another seed gives the same weights: %v", same)
 		}
 	})
 }
@@ -111,33 +120,13 @@ func TestFixedFeaturesKeepTheirWeights(t *testing.T) {
 
 func TestStopping(t *testing.T) {
 	var reported []Round
-	result := smallTask().tune(2, flatWeights(), Options{Rounds: 2, Progress: func(r Round) { reported = append(reported, r) }})
+	result := smallTask().tune(2, flatWeights(), Options{Method: MERT, Rounds: 2, Progress: func(r Round) { reported = append(reported, r) }})
 	if len(result.Rounds) != 3 || !slices.Equal(reported, result.Rounds) {
 		t.Errorf("two optimisations gave the rounds %+v and reported %+v", result.Rounds, reported)
 	}
 	rounds := smallTask().tune(60, flatWeights(), Options{}).Rounds
-	if last := rounds[len(rounds)-1]; last.Shortened || !rounds[len(rounds)-2].Shortened || last.Added != 0 || last.Pool != 40*60 || last.Expected != last.BLEU {
+	if last := rounds[len(rounds)-1]; len(rounds) != 2 || last.Added != 0 || last.Pool != 40*60 || last.Expected != last.BLEU {
 		t.Errorf("complete lists ended with %+v", last)
-	}
-}
-
-func TestStepsAreLimited(t *testing.T) {
-	// The lists always call for less of A, but round 2 is a disaster.
-	var given []float64
-	decode := func(_ context.Context, weights map[string]float64, round int) ([][]Hypothesis, error) {
-		given = append(given, weights["A"]/(math.Abs(weights["A"])+math.Abs(weights["B"])))
-		first := "a b c d z"
-		if round == 2 {
-			first = "z"
-		}
-		return [][]Hypothesis{{{first, []Feature{{"A", 1}, {"B", 1}}}, {"a b c d e", []Feature{{"A", 0.9}, {"B", 1.001}}}}}, nil
-	}
-	check.Must(Run(t.Context(), decode, [][]string{{"a b c d e"}}, map[string]float64{"A": 1, "B": 1}, Options{Rounds: 3, C: 1}))
-	if step := given[0] - given[1]; step < 0.05 || step > firstRadius {
-		t.Errorf("the first step took A from %.2f to %.2f", given[0], given[1])
-	}
-	if given[2] >= given[1] || given[3] != given[1] {
-		t.Errorf("A went through %.2f: want a longer second step, and then a new start", given)
 	}
 }
 
@@ -147,9 +136,9 @@ func TestTheBestDecodedWeightsWin(t *testing.T) {
 	var given []map[string]float64
 	decode := func(_ context.Context, weights map[string]float64, round int) ([][]Hypothesis, error) {
 		given = append(given, weights)
-		return [][]Hypothesis{{{texts[round], []Feature{{"A", float64(-round)}}}}, nil}, nil
+		return [][]Hypothesis{{{texts[round], []Feature{{"A", float64(-round)}}}, {"a b y z", []Feature{{"A", -0.5}}}}, nil}, nil
 	}
-	result := check.Must(Run(t.Context(), decode, [][]string{{"e f g h", ""}, {"a b c d", ""}}, flatWeights(), Options{Rounds: 2}))
+	result := check.Must(Run(t.Context(), decode, [][]string{{"e f g h", ""}, {"a b c d", ""}}, flatWeights(), Options{Method: MIRA, Rounds: 2}))
 	if result.Best.Number != 1 || result.Best.BLEU != 100 || !maps.Equal(result.Weights, given[1]) || maps.Equal(given[1], given[2]) {
 		t.Errorf("got %+v after decoding %v", result, given)
 	}
@@ -196,7 +185,7 @@ func TestResuming(t *testing.T) {
 		}
 	}
 
-	options.Seed++
+	options.Method = MIRA
 	run(-1, 1, 2, 3)
 	options.CheckpointKey = "another model"
 	run(-1, 0, 1, 2, 3)
@@ -212,7 +201,7 @@ func TestRefusals(t *testing.T) {
 	}{
 		{make([][]Hypothesis, 2), Options{}, "source has 2 lines, but the reference has 1"},
 		{[][]Hypothesis{{{"a", []Feature{{"A", math.NaN()}}}}}, Options{}, "sentence 1: feature A is NaN"},
-		{nil, Options{Method: "pro"}, `unknown tuning method "pro"`},
+		{nil, Options{Method: "pro"}, `unknown tuner "pro"`},
 		{nil, Options{Rounds: -1}, "must be positive"},
 		{nil, Options{C: math.NaN()}, "must be positive"},
 	} {
@@ -228,7 +217,7 @@ func BenchmarkRound(b *testing.B) {
 	for _, c := range []struct {
 		method Method
 		labels int
-	}{{MIRA, 0}, {MIRA, 1_000_000}, {MERT, 0}} {
+	}{{Risk, 0}, {Risk, 1_000_000}, {MIRA, 0}, {MIRA, 1_000_000}, {MERT, 0}} {
 		b.Run(fmt.Sprint(c.method, "/labels=", c.labels), func(b *testing.B) {
 			dev := taskShape{sentences: 1000, hypotheses: 100, noise: 0.8, labels: c.labels}.generate(1)
 			decode := func(context.Context, map[string]float64, int) ([][]Hypothesis, error) { return dev.hypotheses, nil }

@@ -4,10 +4,11 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
+
+	"github.com/stele-mt/stele/train/internal/lbfgs"
 )
 
 // examples are boundaries as rows of feature values.
@@ -40,23 +41,11 @@ func (e *examples) loss(weights, gradient []float64) float64 {
 }
 
 func (e *examples) fit(ctx context.Context) ([]float64, error) {
-	// One pass gives the loss and the gradient, which the optimiser asks for apart.
-	at, gradient, loss := []float64(nil), make([]float64, e.width), 0.0
-	evaluate := func(weights []float64) float64 {
-		if !slices.Equal(weights, at) {
-			at, loss = slices.Clone(weights), e.loss(weights, gradient)
-		}
-		return loss
-	}
-	result, err := optimize.Minimize(optimize.Problem{
-		Func:   evaluate,
-		Grad:   func(out, weights []float64) { evaluate(weights); copy(out, gradient) },
-		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
-	}, make([]float64, e.width), &optimize.Settings{GradientThreshold: 1e-4, MajorIterations: 200}, &optimize.LBFGS{})
+	weights, err := lbfgs.Minimize(ctx, make([]float64, e.width), optimize.Settings{GradientThreshold: 1e-4, MajorIterations: 200}, e.loss)
 	if err != nil {
 		return nil, fmt.Errorf("fitting the chunk scorer: %w", err)
 	}
-	return result.X, nil
+	return weights, nil
 }
 
 func (e *examples) accuracy(weights []float64) (accuracy, majority float64) {
