@@ -40,8 +40,11 @@ func Train(ctx context.Context, job Job, out, work string) (Report, error) {
 	if work != own {
 		return job.trainInto(ctx, draft, work)
 	}
+	_, err = os.Stat(own)
+	resuming := err == nil
 	report, err := job.trainOnce(ctx, draft, func() (Report, error) { return job.trainInto(ctx, draft, own) })
-	if err != nil && !errors.Is(err, ErrNotParallel) {
+	refused := errors.Is(err, ErrNotParallel) && !resuming // and so has left nothing worth keeping
+	if err != nil && !refused {
 		_ = os.Remove(own) // only if no stage has finished
 		return report, err
 	}

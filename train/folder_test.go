@@ -1,6 +1,7 @@
 package train
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -74,4 +75,22 @@ func TestAFinishedModelHoldsOnlyWhatDecodingNeeds(t *testing.T) {
 	}))
 	_, err := Train(t.Context(), job, path("other"), path("model"))
 	check.Fails(t, err, "not be another model")
+}
+
+func TestARefusedCorpusSparesTheStagesOfAnInterruptedJob(t *testing.T) {
+	job, path := toyJob(t, 30)
+	job.NoTuning, job.Labels = true, "none"
+	check.Must(Build(t.Context(), job, filepath.Join(path("model"), model.WorkDir)))
+	mistaken := job
+	mistaken.Source = path("ids")
+	var ids []byte
+	for i := range 30 {
+		ids = fmt.Appendln(ids, 1000+i)
+	}
+	check.OK(t, os.WriteFile(mistaken.Source, ids, 0o600))
+	_, err := Train(t.Context(), mistaken, path("model"), "")
+	check.Fails(t, err, "column of ids")
+	if got := redone(check.Must(Train(t.Context(), job, path("model"), ""))); got != "rank" {
+		t.Errorf("it redid %q", got)
+	}
 }

@@ -7,8 +7,8 @@ package train
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/stele-mt/stele/compile"
@@ -52,9 +52,9 @@ func (j *Job) trainOnce(ctx context.Context, draft *model.Draft, train func() (R
 	return report, nil
 }
 
-// key stands for the job's settings, the content of its files and this release.
+// key stands for the job's settings, the content of its files and this program.
 func (j *Job) key(store *stage.Store) (stage.Key, error) {
-	job, release := *j, ""
+	job := *j
 	for _, path := range job.Paths() {
 		prints, err := store.Fingerprints(*path)
 		if err != nil {
@@ -62,10 +62,15 @@ func (j *Job) key(store *stage.Store) (stage.Key, error) {
 		}
 		*path = prints[0] + filepath.Ext(*path) // which may say what format the file is in
 	}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		release = build.Main.Version
+	program, err := os.Executable()
+	if err != nil {
+		return stage.Key{}, err
 	}
-	return stage.NewKey("job", release, job)
+	build, err := store.Fingerprints(program)
+	if err != nil {
+		return stage.Key{}, err
+	}
+	return stage.NewKey("job", build, job)
 }
 
 func isIntact(m *model.Revision) bool {
