@@ -52,7 +52,7 @@ type printed struct {
 
 func (p printed) Error() string { return p.Failure }
 
-func (p printed) Is(target error) bool { return p.NoParse && errors.Is(force.ErrNoParse, target) }
+func (p printed) Is(target error) bool { return p.NoParse && errors.Is(target, force.ErrNoParse) }
 
 func (b batch) run(cmd *cobra.Command) error {
 	shard, _ := cmd.Context().Value(shardKey{}).(*batchShard)
