@@ -23,7 +23,7 @@ translates with it. For a first look, run 'stele demo'.`,
 		}
 	}
 	group("Make a model", demoCommand(), trainCommand(), compileCommand(), importCommand())
-	group("Translate", decodeCommand(), mosesCommand(), serveCommand(), forceCommand())
+	group("Translate", decodeCommand(), translateCommand(), mosesCommand(), serveCommand(), forceCommand())
 	group("Measure", scoreCommand(), experimentCommand())
 	group("Train one stage at a time", alignCommand(), lmCommand(), extractCommand(), tuneCommand())
 	group("Look after a model", inspectCommand(), exportCommand(), rankCommand())

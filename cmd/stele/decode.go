@@ -33,9 +33,8 @@ type decodeFlags struct {
 func decodeCommand() *cobra.Command {
 	var f decodeFlags
 	cmd := &cobra.Command{
-		Use:        "decode MODEL [flags] < INPUT > OUTPUT",
-		SuggestFor: []string{"translate"},
-		Short:      "Translate standard input to standard output",
+		Use:   "decode MODEL [flags] < INPUT > OUTPUT",
+		Short: "Translate standard input to standard output",
 		Long: fmt.Sprintf(`Translate standard input to standard output, one line for each line, in order.
 A model that was trained on raw text takes raw text, and any other takes tokens.
 

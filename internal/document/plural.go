@@ -6,7 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/stele-mt/stele/internal/langtag"
 )
 
 // maxPluralForms is far above Arabic's six.
@@ -56,10 +57,9 @@ func (r pluralRule) sourceOf(form int, singular, plural string, placeholders *re
 // usualPluralRule returns a language's Plural-Forms. One that is not listed gets those of English, as in a template.
 func usualPluralRule(language string) string {
 	const fewAfterTens = "n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20)"
-	tag := strings.ToLower(strings.ReplaceAll(language, "_", "-"))
-	base, _, _ := strings.Cut(tag, "-")
-	if tag == "pt-br" {
-		base = tag
+	base := langtag.Base(language)
+	if langtag.Covers("pt-BR", language) {
+		base = "pt-br"
 	}
 	forms, rule := 2, "n != 1"
 	switch base {
