@@ -37,7 +37,7 @@ type corpusFiles struct {
 const corpusStage = "corpus"
 
 func (p *pipeline) readCorpus(ctx context.Context) error {
-	files, err := p.store.Fingerprints(append([]string{p.Source, p.Target, p.Corpus, p.DevSource}, p.DevTargets...)...)
+	files, err := p.Fingerprints(p.store, append([]string{p.Source, p.Target, p.Corpus, p.DevSource}, p.DevTargets...)...)
 	if err != nil {
 		return err
 	}
@@ -56,6 +56,9 @@ func (p *pipeline) prepare(ctx context.Context) (c corpusFiles, err error) {
 	raw, err := p.readPairs()
 	if err != nil {
 		return c, err
+	}
+	for _, note := range raw.Notes {
+		p.note(corpusStage, "%s", note)
 	}
 	source, target := raw.Source, raw.Target
 	if err := p.checkIDs(source, target); err != nil {

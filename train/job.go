@@ -60,13 +60,13 @@ func (s Side) has(side Side) bool { return s == side || s == BothSides }
 
 // Data names the input files, and says how to read them.
 type Data struct {
-	// Source and Target are line-aligned files. Corpus is a TSV or TMX file in their place.
+	// Source and Target are line-aligned files. Corpus stands in for both: see corpus.ReadRawFile.
 	Source string `toml:"source,omitempty"`
 	Target string `toml:"target,omitempty"`
 	Corpus string `toml:"corpus,omitempty"`
-	// Columns are those of the source and the target in a TSV file, from 1.
+	// Columns are those of the source and the target in a CSV or TSV file, from 1.
 	Columns []int `toml:"columns,omitempty"`
-	// SourceLanguage and TargetLanguage are codes such as "de". They choose the sides of a TMX file.
+	// SourceLanguage and TargetLanguage are codes such as "de". They choose the sides of a Corpus that names its languages.
 	SourceLanguage string `toml:"source-language,omitempty"`
 	TargetLanguage string `toml:"target-language,omitempty"`
 
@@ -207,9 +207,9 @@ func (j Job) Complete() (Job, error) {
 func (d *Data) checkData() error {
 	switch {
 	case (d.Source == "") != (d.Target == "") || (d.Source == "") == (d.Corpus == ""):
-		return errors.New("give either --source and --target, or one TSV or TMX file as --corpus")
+		return errors.New("give either --source and --target, or one file or folder as --corpus")
 	case d.Columns != nil && (d.Corpus == "" || len(d.Columns) != 2):
-		return errors.New("--columns takes the source and the target column of a TSV --corpus, such as 2,1")
+		return errors.New("--columns takes the source and the target column of a CSV or TSV --corpus, such as 2,1")
 	case (d.DevSource == "") != (len(d.DevTargets) == 0):
 		return errors.New("give both --dev-source and --dev-target, or neither")
 	case d.Characters != "" && !d.Characters.has(SourceSide) && !d.Characters.has(TargetSide):

@@ -56,7 +56,7 @@ func (j *Job) trainOnce(ctx context.Context, draft *model.Draft, train func() (R
 func (j *Job) key(store *stage.Store) (stage.Key, error) {
 	job := *j
 	for _, path := range job.Paths() {
-		prints, err := store.Fingerprints(*path)
+		prints, err := job.Fingerprints(store, *path)
 		if err != nil {
 			return stage.Key{}, err
 		}

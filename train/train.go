@@ -84,7 +84,7 @@ func Build(ctx context.Context, job Job, work string) (*Trained, error) {
 	}
 	// Fail on a mistyped path now, not after an hour.
 	for _, path := range job.Paths() {
-		if _, err := store.Fingerprints(*path); err != nil {
+		if _, err := job.Fingerprints(store, *path); err != nil {
 			return nil, err
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -61,8 +60,7 @@ func (s *source) chooseCharset(content []byte) error {
 		}
 	}
 	// An editor that saves a file as UTF-8 leaves its declaration as it was.
-	isUTF8 := utf8.Valid(content) && utf8.RuneCount(content) < len(content)
-	if s.UTF8 || isUTF8 {
+	if s.UTF8 || textio.IsWideUTF8(content) {
 		return nil
 	}
 	const reach = 1 << 16 // a PO file's header follows the list of its translators

@@ -26,22 +26,22 @@ func (p *xliffParser) content(t *tag, depth int) (*content, error) {
 	c.elementEnd = int(p.decoder.InputOffset())
 	// A placeholder that touches a word is more likely formatting than a word of its own.
 	for i, piece := range c.pieces {
-		if piece.kind == object && touchesWord(c.pieces, i) {
+		touchesWord := i > 0 && endsWithLetter(c.pieces[i-1]) || i+1 < len(c.pieces) && startsWithLetter(c.pieces[i+1])
+		if piece.kind == object && touchesWord {
 			c.pieces[i].kind = empty
 		}
 	}
 	return c, err
 }
 
-func touchesWord(pieces []piece, i int) bool {
-	var before, after rune
-	if i > 0 && pieces[i-1].kind == words {
-		before, _ = utf8.DecodeLastRuneInString(pieces[i-1].text)
-	}
-	if i+1 < len(pieces) && pieces[i+1].kind == words {
-		after, _ = utf8.DecodeRuneInString(pieces[i+1].text)
-	}
-	return unicode.IsLetter(before) || unicode.IsLetter(after)
+func startsWithLetter(p piece) bool {
+	first, _ := utf8.DecodeRuneInString(p.text)
+	return p.kind == words && unicode.IsLetter(first)
+}
+
+func endsWithLetter(p piece) bool {
+	last, _ := utf8.DecodeLastRuneInString(p.text)
+	return p.kind == words && unicode.IsLetter(last)
 }
 
 // inline adds the content of an element to c, and returns where its end tag starts.

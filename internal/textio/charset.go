@@ -1,9 +1,13 @@
 package textio
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -31,3 +35,22 @@ func DeclaredEncoding(name string) (encoding.Encoding, error) {
 	}
 	return spelled, nil
 }
+
+// DecodeDeclared reads r in the DeclaredEncoding of the name. It is a CharsetReader for encoding/xml.
+func DecodeDeclared(name string, r io.Reader) (io.Reader, error) {
+	declared, err := DeclaredEncoding(name)
+	if declared == nil {
+		return r, err
+	}
+	// An editor that saves a file as UTF-8 leaves its declaration as it was.
+	const sample = 1 << 20
+	in := bufio.NewReaderSize(r, sample)
+	start, _ := in.Peek(sample) // a read error comes back on the first Read
+	if IsWideUTF8(start[:bytes.LastIndexByte(start, '>')+1]) {
+		return in, nil
+	}
+	return declared.NewDecoder().Reader(in), nil
+}
+
+// IsWideUTF8 reports whether text is UTF-8 and not just ASCII. Text in another encoding all but never is.
+func IsWideUTF8(text []byte) bool { return utf8.Valid(text) && utf8.RuneCount(text) < len(text) }

@@ -10,6 +10,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -40,6 +43,15 @@ func Open(path string) (*File, error) {
 	}
 	f.Reader = decode(plain)
 	return f, nil
+}
+
+// Extension returns the extension of a file's name in small letters, looking past that of a compressed file.
+func Extension(path string) string {
+	path = strings.ToLower(path)
+	if extension := filepath.Ext(path); slices.Contains([]string{".gz", ".zst", ".xz", ".bz2"}, extension) {
+		path = strings.TrimSuffix(path, extension)
+	}
+	return filepath.Ext(path)
 }
 
 // Close releases the file.

@@ -2,27 +2,32 @@ package corpus
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
+	"os"
+	"regexp"
 
+	"github.com/stele-mt/stele/internal/document"
+	"github.com/stele-mt/stele/internal/table"
 	"github.com/stele-mt/stele/internal/textio"
 )
 
 // Raw is a corpus before tokenisation: Source[i] translates as Target[i]. A
 // sentence holds no line break, and may be empty.
-type Raw struct{ Source, Target []string }
+type Raw struct {
+	Source, Target []string
+	// Notes tell the user what was left out, such as a header row.
+	Notes []string
+}
 
 // Sides chooses the source and the target in a file that holds both.
 type Sides struct {
-	// Columns are those of the source and the target in a TSV file, from 1. If
-	// it is nil they are 1 and 2, and no line may be wider than the first.
+	// Columns are those of the source and the target in a CSV or TSV file, from 1.
+	// If it is nil they are those that the header names, or else the first two.
 	Columns []int
-	// SourceLanguage and TargetLanguage are tags such as "de" or "pt-BR" in a TMX
-	// file. They default to its srclang and to its only other language.
+	// SourceLanguage and TargetLanguage are codes such as "de" or "pt-BR". They are
+	// needed where the files hold more than two languages, or to swap the sides.
 	SourceLanguage, TargetLanguage string
 }
 
@@ -32,75 +37,77 @@ func ReadRaw(sourcePath, targetPath string) (Raw, error) {
 	if err != nil {
 		return Raw{}, err
 	}
-	return Raw{files[0], files[1]}, nil
+	return Raw{Source: files[0], Target: files[1]}, nil
 }
 
-// ReadRawFile reads a TMX file or, if it does not start like one, a TSV file.
+// ReadRawFile reads a CSV, TSV, TMX, PO, MO or XLIFF file, or a folder of the last three.
 func ReadRawFile(path string, sides Sides) (Raw, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return readFolder(path, sides)
+	}
 	file, err := textio.Open(path)
 	if err != nil {
 		return Raw{}, err
 	}
 	defer func() { _ = file.Close() }()
-	content := bufio.NewReader(file)
-	start, err := content.Peek(512)
+	const enough = 1 << 14 // to get past the licence at the head of a file
+	content := bufio.NewReaderSize(file, enough)
+	start, err := content.Peek(enough)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return Raw{}, fmt.Errorf("%s: %w", path, err)
 	}
-	for _, prefix := range []string{"<?xml", "<!DOCTYPE", "<!--", "<tmx"} {
-		if bytes.HasPrefix(bytes.TrimSpace(start), []byte(prefix)) {
-			return readTMX(content, path, sides)
+	switch format := catalogFormat(path, start); {
+	case format != "":
+		catalogs, err := readCatalogs(content, path, format)
+		if err != nil {
+			return Raw{}, err
 		}
+		return catalogPairs(catalogs, path, sides)
+	case xmlStart.Match(start):
+		return readTMX(content, path, sides)
+	case zipStart.Match(start):
+		return Raw{}, fmt.Errorf("%s is a zip archive or a workbook: unpack it, or save it as CSV UTF-8", path)
 	}
-	return readTSV(textio.NewLines(content, path), sides.Columns)
+	t, err := table.Read(content, path)
+	if err != nil {
+		return Raw{}, err
+	}
+	return tablePairs(t, sides)
 }
 
-func readTSV(lines *textio.Lines, columns []int) (raw Raw, err error) {
-	source, target := 1, 2
-	if columns != nil {
-		if len(columns) != 2 || min(columns[0], columns[1]) < 1 || columns[0] == columns[1] {
-			return Raw{}, fmt.Errorf("want two different columns, counted from 1, not %v", columns)
-		}
-		source, target = columns[0], columns[1]
+// How files of some kinds start.
+var (
+	xmlStart   = regexp.MustCompile(`^\s*<(?:\?xml|!DOCTYPE|!--|tmx)`)
+	xliffStart = regexp.MustCompile(`^\s*(?:(?:<\?[^>]*>|<!DOCTYPE[^>]*>|(?s:<!--.*?-->))\s*)*<(?:\w+:)?xliff\s`)
+	poStart    = regexp.MustCompile(`^(?:\s*#.*\n)*\s*msg(?:id|ctxt) +"`)
+	zipStart   = regexp.MustCompile(`^PK\x03\x04`)
+)
+
+// moFormat stands beside document's formats for MO, which can be read but not translated.
+const moFormat document.Format = "mo"
+
+// catalogFormat returns the format of a PO, MO or XLIFF file, by its start or else its name. For any other it is "".
+func catalogFormat(path string, start []byte) document.Format {
+	extension := textio.Extension(path)
+	switch named := document.FormatOf(extension); {
+	case document.IsMO(start):
+		return moFormat
+	case xliffStart.Match(start):
+		return document.XLIFF
+	case poStart.Match(start):
+		return document.PO
+	case named == document.PO || named == document.XLIFF:
+		return named
+	case extension == ".mo" || extension == ".gmo":
+		return moFormat
 	}
-	needed, width := max(source, target), 0
-	for lines.Next() {
-		line := lines.Text()
-		cells, filled := strings.Split(line, "\t"), strings.TrimRight(line, " \t\r")
-		used := strings.Count(filled, "\t") + 1
-		switch {
-		case filled == "":
-			raw.add("", "")
-			continue
-		case len(cells) < needed:
-			return Raw{}, lines.Errorf("want at least %d columns with tabs between them, found %d", needed, len(cells))
-		case width == 0:
-			width = max(used, needed)
-		case used > width && columns == nil:
-			return Raw{}, lines.Errorf("%d columns where the first line has %d: remove the stray tab, or name the columns to read", used, width)
-		}
-		raw.add(cells[source-1], cells[target-1])
-	}
-	isBare := func(cell string) bool {
-		_, quoted := textio.CutQuotes(cell)
-		return !quoted && strings.TrimSpace(cell) != ""
-	}
-	allQuoted := !slices.ContainsFunc(raw.Source, isBare) && !slices.ContainsFunc(raw.Target, isBare)
-	for i := range raw.Source {
-		raw.Source[i], raw.Target[i] = unquote(raw.Source[i], allQuoted), unquote(raw.Target[i], allQuoted)
-	}
-	return raw, lines.Err()
+	return ""
 }
 
 func (r *Raw) add(source, target string) {
 	r.Source, r.Target = append(r.Source, source), append(r.Target, target)
 }
 
-// unquote takes quotes for a spreadsheet's if every cell has them, or if those
-// inside are doubled. Any others are part of the sentence.
-func unquote(cell string, allQuoted bool) string {
-	if text, ok := textio.CutQuotes(cell); ok && (allQuoted || strings.Contains(text, `"`)) {
-		return text
-	}
-	return cell
+func (r *Raw) notef(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
+	"github.com/stele-mt/stele/internal/langtag"
 	"github.com/stele-mt/stele/internal/textio"
 )
 
@@ -23,17 +23,12 @@ type memory struct {
 type variant struct{ language, text string }
 
 func readTMX(r io.Reader, path string, sides Sides) (Raw, error) {
-	decoder := xml.NewDecoder(r)
-	// textio has made UTF-8 of UTF-16, and the decoder refuses any other bytes.
-	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	decoder := xml.NewDecoder(textio.BlankControls(r))
+	decoder.CharsetReader = textio.DecodeDeclared
 	decoder.Entity = xml.HTMLEntity
 	m, err := parseTMX(decoder)
 	if err != nil {
-		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-			err = errors.New(syntax.Msg)
-		}
-		line, _ := decoder.InputPos()
-		return Raw{}, &textio.Error{File: path, Line: line, Cause: err}
+		return Raw{}, textio.XMLError(decoder, path, err)
 	}
 	source, target, err := m.choose(sides)
 	if err != nil {
@@ -83,21 +78,16 @@ func parseTMX(decoder *xml.Decoder) (m memory, err error) {
 func languageAttribute(element xml.StartElement, name string) string {
 	for _, attribute := range element.Attr {
 		if attribute.Name.Local == name {
-			return canonicalLanguage(attribute.Value)
+			return langtag.Canonical(attribute.Value)
 		}
 	}
 	return ""
-}
-
-func canonicalLanguage(tag string) string {
-	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(tag)), "_", "-")
 }
 
 // parseSegment returns the text of a <seg>, without the formatting codes of the
 // document that it came from.
 func parseSegment(decoder *xml.Decoder) (string, error) {
 	var text []byte
-	afterPlaceholder := false
 	for depth := 1; depth > 0; {
 		token, err := decoder.Token()
 		if err != nil {
@@ -105,11 +95,7 @@ func parseSegment(decoder *xml.Decoder) (string, error) {
 		}
 		switch token := token.(type) {
 		case xml.CharData:
-			// A placeholder may be a line break, so it parts two words.
-			if next, _ := utf8.DecodeRune(token); afterPlaceholder && unicode.In(next, unicode.Lu, unicode.Ll, unicode.Nd) {
-				text = append(text, ' ')
-			}
-			text, afterPlaceholder = append(text, token...), false
+			text = append(text, token...)
 		case xml.EndElement:
 			depth--
 		case xml.StartElement:
@@ -117,74 +103,52 @@ func parseSegment(decoder *xml.Decoder) (string, error) {
 				depth++
 				continue
 			}
-			afterPlaceholder = afterPlaceholder || token.Name.Local == "ph"
+			if token.Name.Local == "ph" {
+				text = append(text, placeholder...)
+			}
 			if err := decoder.Skip(); err != nil {
 				return "", err
 			}
 		}
 	}
-	return strings.Join(textio.Fields(string(text)), " "), nil
+	var words []string
+	for _, word := range textio.Fields(dropShortTags(string(text))) {
+		words = appendParted(words, word)
+	}
+	return strings.Join(words, " "), nil
 }
 
-// choose returns the languages to read.
-func (m memory) choose(sides Sides) (source, target string, err error) {
-	if sides.Columns != nil {
-		return "", "", errors.New("a TMX file has no columns: choose its sides by language")
-	}
-	present := map[string]bool{}
-	for _, unit := range m.units {
-		for _, v := range unit {
-			present[v.language] = true
+// placeholder marks where a code stood alone. XML cannot hold this character.
+const placeholder = "\x00"
+
+// shortTag is how OmegaT writes a code as text: <f0>, </f0> or <x1/>.
+var shortTag = regexp.MustCompile(`</?[A-Za-z]+\d+/?>`)
+
+func dropShortTags(text string) string {
+	return shortTag.ReplaceAllStringFunc(text, func(tag string) string {
+		if strings.HasSuffix(tag, "/>") {
+			return placeholder
 		}
-	}
-	languages := slices.Sorted(maps.Keys(present))
-	if len(languages) == 0 {
-		return "", "", errors.New("this XML file has no TMX translation units")
-	}
-	onlyOther := func(known string) string {
-		others := slices.DeleteFunc(slices.Clone(languages), func(l string) bool { return covers(known, l) })
-		if known == "" || len(others) != 1 {
-			return ""
-		}
-		return others[0]
-	}
-	source, target = canonicalLanguage(sides.SourceLanguage), canonicalLanguage(sides.TargetLanguage)
-	if source == "" && m.sourceLanguage != "*all*" && !covers(target, m.sourceLanguage) {
-		source = m.sourceLanguage
-	}
-	if source == "" {
-		source = onlyOther(target)
-	} else if target == "" {
-		target = onlyOther(source)
-	}
-	choices := strings.Join(languages, ", ")
-	for _, wanted := range []string{source, target} {
-		if wanted != "" && !slices.ContainsFunc(languages, func(l string) bool { return covers(wanted, l) }) {
-			return "", "", fmt.Errorf("no text in the language %q: choose from %s", wanted, choices)
-		}
-	}
-	if source == "" || target == "" || source == target {
-		return "", "", fmt.Errorf("choose a source and a target language from %s", choices)
-	}
-	return source, target, nil
+		return ""
+	})
 }
 
-// covers reports whether language is wanted, or a variety of it.
-func covers(wanted, language string) bool {
-	rest, ok := strings.CutPrefix(language, wanted)
-	return ok && (rest == "" || rest[0] == '-')
-}
-
-// textIn returns a unit's text in the wanted language, or else in its first
-// variety that is not the other side's language.
-func textIn(unit []variant, wanted, other string) (text string) {
-	for _, v := range unit {
-		if v.language == wanted {
-			return v.text
+// appendParted appends a stretch of text that has no blanks. A placeholder in it
+// may be a line break, so it parts two words, but not a word from its punctuation.
+func appendParted(words []string, text string) []string {
+	var word strings.Builder
+	isWord := false
+	for part := range strings.SplitSeq(text, placeholder) {
+		startsWord := strings.ContainsFunc(part, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N) })
+		if isWord && startsWord {
+			words = append(words, word.String())
+			word.Reset()
 		}
-		if text == "" && covers(wanted, v.language) && v.language != other {
-			text = v.text
-		}
+		word.WriteString(part)
+		isWord = isWord || startsWord
 	}
-	return text
+	if word.Len() == 0 {
+		return words
+	}
+	return append(words, word.String())
 }

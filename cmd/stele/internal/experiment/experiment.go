@@ -138,7 +138,7 @@ func (e *Experiment) Run(ctx context.Context, names []string, progress func(trai
 // key names the outcome of a system without running any of its stages.
 func (e *Experiment) key(s System) (stage.Key, error) {
 	for _, path := range s.Paths() {
-		prints, err := e.store.Fingerprints(*path)
+		prints, err := s.Fingerprints(e.store, *path)
 		if err != nil {
 			return stage.Key{}, err
 		}
