@@ -31,7 +31,7 @@ func TestServeObeysSignals(t *testing.T) {
 		"--lm", testdir.Write(t, "lm.arpa", "\\data\\\nngram 1=3\n\n\\1-grams:\n-2\t<unk>\n-99\t<s>\n-1\t</s>\n\n\\end\\\n"),
 		"--weights", testdir.Write(t, "weights", "Cost -1\n")).Run())
 
-	server := exec.CommandContext(t.Context(), "stele", "serve", dir, "--port", "0")
+	server := exec.CommandContext(t.Context(), "stele", "serve", dir, "--port", "0", "--key-file", testdir.Write(t, "key", "\uFEFFsesame \r\n\r\n"))
 	stderr, err := server.StderrPipe()
 	check(err)
 	check(server.Start())
@@ -43,7 +43,7 @@ func TestServeObeysSignals(t *testing.T) {
 		}
 		return strings.TrimPrefix(notes.Text(), prefix)
 	}
-	url := "http://127.0.0.1:" + awaitNote("stele: serving on http://127.0.0.1:") + "v1/translate"
+	url := "http://user:sesame@127.0.0.1:" + awaitNote("stele: serving on http://127.0.0.1:") + "v1/translate"
 	wantTranslation := func(want string) {
 		t.Helper()
 		answer, err := http.Post(url, "application/json", strings.NewReader(`{"text": "chat"}`))
@@ -61,6 +61,12 @@ func TestServeObeysSignals(t *testing.T) {
 		awaitNote(note)
 	}
 
+	keyless, err := http.Post(strings.Replace(url, "user:sesame@", "", 1), "application/json", nil)
+	check(err)
+	check(keyless.Body.Close())
+	if keyless.StatusCode != http.StatusUnauthorized {
+		t.Errorf("without the key, got %s", keyless.Status)
+	}
 	wantTranslation("cat")
 	reload("Cost 1\n", "stele: reloaded")
 	wantTranslation("tomcat")

@@ -72,9 +72,9 @@ func BenchmarkThroughput(b *testing.B) {
 				})
 				check.OK(b, m.Close())
 
-				m, err = stele.Open(dir)
+				fresh, err := s.open(false)
 				check.OK(b, err)
-				s.install(m)
+				s.install(fresh)
 				s.models.retiring.Wait()
 				served.add(b, func() { s.load(b, 4*runtime.GOMAXPROCS(0), len(bodies), func(i int) string { return bodies[i] }) })
 			}

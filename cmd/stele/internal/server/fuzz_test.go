@@ -21,6 +21,8 @@ func FuzzRequests(f *testing.F) {
 		<member><name>text</name><value>le chat gras</value></member><member><name>nbest</name><value><i4>2</i4></value></member>
 		<member><name>align</name><value><boolean>1</boolean></value></member><member><name>word-align</name><value>true</value></member>
 		</struct></value></param></params></methodCall>`)
+	f.Add(`{"q": ["<p>le <b>chat</b></p>", ""], "source": "auto", "target": "en", "format": "html", "alternatives": "2"}`)
+	f.Add("q=le+chat%0Anoir&source=fr&target=en-GB&alternatives=1")
 	f.Add(`{"text": ` + strings.Repeat("[", 20_000))
 	f.Add("<methodCall>" + strings.Repeat("<params>", 20_000))
 	f.Fuzz(func(t *testing.T, body string) {
@@ -29,8 +31,10 @@ func FuzzRequests(f *testing.F) {
 			handler.ServeHTTP(reply, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://localhost"+path, strings.NewReader(body)))
 			return reply
 		}
-		if reply := post("/v1/translate"); reply.Code >= http.StatusInternalServerError || !json.Valid(reply.Body.Bytes()) {
-			t.Errorf("got %d %s", reply.Code, reply.Body)
+		for _, path := range []string{"/v1/translate", "/translate", "/detect"} {
+			if reply := post(path); reply.Code >= http.StatusInternalServerError || !json.Valid(reply.Body.Bytes()) {
+				t.Errorf("%s: got %d %s", path, reply.Code, reply.Body)
+			}
 		}
 		var fault struct {
 			Code int `xml:"fault>value>struct>member>value>int"`

@@ -43,7 +43,7 @@ func toyWeights() model.Weights {
 func compileModel(t testing.TB, dir, rules, lm string, match model.Match) string {
 	t.Helper()
 	config := model.NewConfig()
-	config.Search.Match = match
+	config.Search.Match, config.Languages = match, model.Languages{Source: "fr", Target: "en"}
 	check.OK(t, compile.Model(t.Context(), compile.Sources{
 		Tables:  []compile.Table{{Path: testdir.Write(t, "rules", rules), Table: grammar.Table{Dialect: grammar.Cdec}}},
 		LMs:     []string{testdir.Write(t, "lm.arpa", lm)},
@@ -52,8 +52,8 @@ func compileModel(t testing.TB, dir, rules, lm string, match model.Match) string
 	return dir
 }
 
-func configFor(dir string) Config {
-	return Config{Dir: dir, Limits: DefaultLimits(), Version: "test", Log: log.New(io.Discard, "", 0)}
+func configFor(dirs ...string) Config {
+	return Config{Dirs: dirs, Limits: DefaultLimits(), Version: "test", Log: log.New(io.Discard, "", 0)}
 }
 
 func toyConfig(t testing.TB) Config {
@@ -158,12 +158,12 @@ func (r *running) await(t *testing.T, line string) {
 
 // holdThreads keeps every search waiting until release is called.
 func (r *running) holdThreads(t *testing.T) (release func()) {
-	for range cap(r.searches) {
-		r.searches <- struct{}{}
+	for range cap(r.searches.threads) {
+		r.searches.threads <- struct{}{}
 	}
 	release = sync.OnceFunc(func() {
-		for range cap(r.searches) {
-			<-r.searches
+		for range cap(r.searches.threads) {
+			<-r.searches.threads
 		}
 	})
 	t.Cleanup(release)

@@ -5,14 +5,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strings"
-	"time"
 	"unicode/utf8"
 
-	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
+	"github.com/stele-mt/stele"
 )
 
 // jsonHandler is a handler whose error, if it has one, becomes the reply.
@@ -43,113 +43,89 @@ func writeRefusal(w http.ResponseWriter, err error) {
 	_ = writeJSON(w, r.status, r) // a string always encodes
 }
 
-// sentences is, in JSON, a string or a list of strings.
-type sentences []string
+// texts is, in JSON, a string or a list of strings.
+type texts []string
 
-func (s *sentences) UnmarshalJSON(data []byte) error {
+func (s *texts) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
-		*s = make(sentences, 1)
+		*s = make(texts, 1)
 		return json.Unmarshal(data, &(*s)[0])
 	}
 	if json.Unmarshal(data, (*[]string)(s)) != nil {
-		return errors.New(`"text" must be a string or a list of strings`)
+		return errors.New(`the text must be a string or a list of strings`)
 	}
 	return nil
 }
 
-func parseJSON(body []byte) (*request, error) {
+// decodeJSON reads a body that is one object.
+func decodeJSON[T any](body []byte, into *T, strict bool) error {
 	if !utf8.Valid(body) { // or the decoder would replace the bytes without a word
-		return nil, errors.New("the body is not UTF-8")
+		return errors.New("the body is not UTF-8")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.DisallowUnknownFields()
-	var r request
-	err := decoder.Decode(&r)
+	if strict {
+		decoder.DisallowUnknownFields()
+	}
+	err := decoder.Decode(into)
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, errors.New(cmp.Or(mistyped.Field, "the body") + " cannot be this " + mistyped.Value)
+		return errors.New(cmp.Or(mistyped.Field, "the body") + " cannot be this " + mistyped.Value)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "json: "))
-	}
-	if r.Text == nil {
-		return nil, errors.New(`"text" is missing`)
+		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, errors.New("there is more after the first object")
+		return errors.New("there is more after the first object")
 	}
-	return &r, nil
+	return nil
 }
 
-func (s *Server) translateJSON(w http.ResponseWriter, r *http.Request) error {
-	body, leave, err := s.admit(w, r)
-	defer leave()
+func (c *call) translateJSON() (net.Buffers, error) {
+	var asked request
+	if err := decodeJSON(c.body, &asked, true); err != nil {
+		return nil, refuse(http.StatusBadRequest, "bad JSON request: %.200v", err)
+	}
+	if asked.Text == nil {
+		return nil, refuse(http.StatusBadRequest, `bad JSON request: "text" is missing`)
+	}
+	m, err := c.models.choose(asked.Languages)
 	if err != nil {
+		return nil, err
+	}
+	options, err := c.options(m, &asked)
+	if err != nil {
+		return nil, err
+	}
+	reports := make([]net.Buffers, len(asked.Text))
+	err = c.translate(m, asked.Text, options, func(result *stele.Result) (err error) {
+		reports[result.ID], err = c.encodeReport(result.Report())
 		return err
-	}
-	asked, err := parseJSON(body)
-	if err != nil {
-		return refuse(http.StatusBadRequest, "bad JSON request: %.200v", err)
-	}
-	m := s.models.acquire()
-	defer m.users.Done()
-	answer, err := s.translate(r.Context(), m, asked)
-	if err != nil {
-		return err
-	}
-	return writeJSON(w, http.StatusOK, answer)
-}
-
-type description struct {
-	Version       string                      `json:"version"`
-	Generation    int                         `json:"generation"`
-	System        string                      `json:"system"`
-	Labeled       bool                        `json:"labeled"`
-	Match         model.Match                 `json:"match"`
-	Weights       model.Weights               `json:"weights"`
-	Substitutions []score.SubstitutionWeights `json:"substitutions"`
-	Limits        Limits                      `json:"limits"`
-}
-
-func (s *Server) describe(w http.ResponseWriter, _ *http.Request) error {
-	m := s.models.acquire()
-	defer m.users.Done()
-	scorer := m.Scorer()
-	return writeJSON(w, http.StatusOK, description{
-		Version: s.config.Version, Generation: m.generation, System: scorer.Config.System,
-		Labeled: scorer.Labeled, Match: cmp.Or(s.config.Options.Match, scorer.Config.Search.Match),
-		Weights: scorer.Weights, Substitutions: scorer.SubstitutionWeights(), Limits: s.config.Limits,
 	})
-}
-
-type status struct {
-	Status     string `json:"status"`
-	Generation int    `json:"generation"`
-}
-
-func (s *Server) health(w http.ResponseWriter, _ *http.Request) error {
-	m := s.models.acquire()
-	defer m.users.Done()
-	if err := m.Scorer().Err(); err != nil {
-		return refuse(http.StatusServiceUnavailable, "%v", err)
-	}
-	return writeJSON(w, http.StatusOK, status{"ok", m.generation})
-}
-
-func (s *Server) reloadJSON(w http.ResponseWriter, r *http.Request) error {
-	if r.ContentLength != 0 || r.URL.RawQuery != "" {
-		return refuse(http.StatusBadRequest, "a reload takes no arguments: it reads the folder that the server was started with")
-	}
-	if !s.models.reloading.TryLock() {
-		return refuse(http.StatusConflict, "another reload is under way: try again")
-	}
-	defer s.models.reloading.Unlock()
-	// Verifying a large model can outlast the timeout of a translation.
-	if err := http.NewResponseController(w).SetWriteDeadline(time.Time{}); err != nil {
-		return err
-	}
-	generation, err := s.reload()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return writeJSON(w, http.StatusOK, status{"ok", generation})
+	pieces := net.Buffers{fmt.Appendf(nil, `{"generation":%d,"translations":[`, c.models.number)}
+	for i, report := range reports {
+		if i > 0 {
+			pieces = append(pieces, []byte(","))
+		}
+		pieces = append(pieces, report...)
+	}
+	return append(pieces, []byte("]}\n")), nil
+}
+
+// encodeReport is json.Marshal one hypothesis at a time, so that it stops as soon as the reply is too large.
+func (c *call) encodeReport(report stele.Report) (net.Buffers, error) {
+	const list = `"hypotheses":[` // which no string can hold, since its quotes are escaped
+	hypotheses := report.Hypotheses
+	report.Hypotheses = []stele.Hypothesis{}
+	frame, err := json.Marshal(report)
+	if err != nil {
+		return nil, err
+	}
+	before, after, _ := strings.Cut(string(frame), list)
+	out := c.newReply()
+	out.addText(before + list)
+	out.addEach(len(hypotheses), ",", func(i int) ([]byte, error) { return json.Marshal(&hypotheses[i]) })
+	out.addText(after)
+	return out.pieces, out.err
 }

@@ -10,15 +10,21 @@ import (
 	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
+// jsonReply is what translateJSON writes piece by piece.
+type jsonReply struct {
+	Generation   int            `json:"generation"`
+	Translations []stele.Report `json:"translations"`
+}
+
 func TestRepliesAreTheLibrarys(t *testing.T) {
 	config := toyConfig(t)
-	m, err := stele.Open(config.Dir)
+	m, err := stele.Open(config.Dirs[0])
 	check.OK(t, err)
 	defer func() { check.OK(t, m.Close()) }()
-	lines := []string{"le chat noir dort", "", "chat ||| <s> [X,1] \"zèbre\"", strings.Repeat("chat noir . ", 100), `<seg grammar="rules">chat</seg>`}
+	lines := []string{"le chat noir dort", "", "chat ||| <s> [X,1] \"zèbre\"", strings.Repeat("chat noir . ", 100), `<seg grammar="rules">chat</seg>`, `"hypotheses":[`}
 	results, err := m.TranslateAll(t.Context(), lines, stele.Options{NBest: 3, Links: true, Tree: true, PopLimit: 50}, 1)
 	check.OK(t, err)
-	want := reply{Generation: 1}
+	want := jsonReply{Generation: 1}
 	for i := range results {
 		want.Translations = append(want.Translations, results[i].Report())
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -96,7 +97,7 @@ func replaceModel(t *testing.T, dir string, generation int) string {
 
 func TestReloadLosesNoRequest(t *testing.T) {
 	s := start(t, configFor(replaceModel(t, t.TempDir(), 1)))
-	first := s.models.current
+	first := s.models.current.all[0]
 	done, finish := context.WithCancel(t.Context())
 	var clients sync.WaitGroup
 	defer clients.Wait()
@@ -114,7 +115,7 @@ func TestReloadLosesNoRequest(t *testing.T) {
 		})
 	}
 	for generation := 2; generation <= 9; generation++ {
-		replaceModel(t, s.config.Dir, generation)
+		replaceModel(t, s.config.Dirs[0], generation)
 		s.send(t.Context(), "POST /v1/reload", "").want(t, http.StatusOK, fmt.Sprintf(`"generation":%d`, generation))
 		s.send(t.Context(), translateRoute, chat).want(t, http.StatusOK, fmt.Sprintf("cat%d", generation))
 	}
@@ -128,12 +129,12 @@ func TestWaitingRequestKeepsItsModel(t *testing.T) {
 	s := start(t, configFor(replaceModel(t, t.TempDir(), 1)))
 	held := s.models.acquire()
 	defer held.users.Done()
-	replaceModel(t, s.config.Dir, 2)
+	replaceModel(t, s.config.Dirs[0], 2)
 	s.Reload()
 	s.send(t.Context(), translateRoute, chat).want(t, http.StatusOK, "cat2")
-	answer, err := s.translate(t.Context(), held, &request{Text: []string{"chat"}})
-	if check.OK(t, err); answer.Translations[0].Text != "cat1" {
-		t.Errorf("got %+v", answer)
+	result, err := held.all[0].Translate(t.Context(), "chat", stele.Options{})
+	if check.OK(t, err); result.Text() != "cat1" {
+		t.Errorf("got %+v", result)
 	}
 }
 
@@ -143,17 +144,34 @@ func TestFailedReloadKeepsTheModel(t *testing.T) {
 	s.send(t.Context(), "POST /v1/reload", asJSON(t, map[string]string{"path": other})).want(t, http.StatusBadRequest, "no arguments")
 	s.send(t.Context(), "POST /v1/reload?path=other", "").want(t, http.StatusBadRequest, "no arguments")
 
-	replaceModel(t, s.config.Dir, 2)
-	grammars, err := filepath.Glob(filepath.Join(s.config.Dir, "grammar-*"))
+	replaceModel(t, s.config.Dirs[0], 2)
+	grammars, err := filepath.Glob(filepath.Join(s.config.Dirs[0], "grammar-*"))
 	check.OK(t, err)
 	content, err := os.ReadFile(grammars[0])
 	check.OK(t, err)
 	check.OK(t, os.WriteFile(grammars[0], []byte(strings.Replace(string(content), "cat2", "cat3", 1)), 0o600))
 	s.send(t.Context(), "POST /v1/reload", "").want(t, http.StatusInternalServerError, "the previous model stays")
-	check.OK(t, os.Remove(filepath.Join(s.config.Dir, model.ConfigFile)))
+	check.OK(t, os.Remove(filepath.Join(s.config.Dirs[0], model.ConfigFile)))
 	s.Reload()
 
 	s.send(t.Context(), translateRoute, chat).want(t, http.StatusOK, "cat1")
 	s.await(t, "stele_failed_reloads_total 2")
 	s.await(t, "stele_model_generation 1")
+}
+
+func TestHealthFailsFromDamageUntilAReload(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows does not truncate a mapped file")
+	}
+	s := start(t, configFor(replaceModel(t, t.TempDir(), 1)))
+	s.send(t.Context(), translateRoute, chat).want(t, http.StatusOK, "cat1")
+	grammars, err := filepath.Glob(filepath.Join(s.config.Dirs[0], "grammar-*"))
+	check.OK(t, err)
+	check.OK(t, os.Truncate(grammars[0], 0))
+	s.send(t.Context(), translateRoute, chat).want(t, http.StatusInternalServerError, "damaged or truncated")
+	s.send(t.Context(), "GET /healthz", "").want(t, http.StatusServiceUnavailable, "damaged or truncated")
+
+	replaceModel(t, s.config.Dirs[0], 2)
+	s.Reload()
+	s.send(t.Context(), "GET /healthz", "").want(t, http.StatusOK, `"generation":2`)
 }

@@ -20,6 +20,8 @@ type Limits struct {
 	PopLimit   int `json:"max-pop-limit"`
 	// Requests counts those that are being read, waiting for a thread, or being answered.
 	Requests int `json:"max-requests"`
+	// Memory bounds the bytes that the process takes beyond its models.
+	Memory int64 `json:"max-memory"`
 	// Timeout is the longest that a request may wait and search.
 	Timeout time.Duration `json:"-"`
 }
@@ -28,7 +30,7 @@ type Limits struct {
 func DefaultLimits() Limits {
 	return Limits{
 		BodyBytes: 1 << 20, Batch: 1000, Characters: 5000, NBest: 1000, Hypotheses: 10_000,
-		PopLimit: 5000, Requests: 128, Timeout: 2 * time.Minute,
+		PopLimit: 5000, Requests: 128, Memory: 1_000_000_000, Timeout: 2 * time.Minute,
 	}
 }
 
@@ -36,13 +38,20 @@ func (l *Limits) validate() error {
 	if min(l.BodyBytes, l.Batch, l.Characters, l.NBest, l.Hypotheses, l.PopLimit, l.Requests) < 1 || l.Timeout <= 0 {
 		return errors.New("the server's limits and its timeout must be above 0")
 	}
+	if l.Memory < 100_000_000 {
+		return errors.New("--max-memory must be at least 100MB")
+	}
 	return nil
 }
 
+// connections is the most that are open at once.
+func (l *Limits) connections() int { return max(4*l.Requests, 64) }
+
 func (l *Limits) check(r *request) error {
+	if err := l.checkBatch(r.Text); err != nil {
+		return err
+	}
 	switch {
-	case len(r.Text) > l.Batch:
-		return refuse(http.StatusRequestEntityTooLarge, "the batch has %d sentences, and the limit is %d", len(r.Text), l.Batch)
 	case r.NBest < 0 || r.NBest > l.NBest:
 		return refuse(http.StatusBadRequest, "nbest must be from 1 to %d, not %d", l.NBest, r.NBest)
 	case len(r.Text)*max(r.NBest, 1) > l.Hypotheses:
@@ -50,7 +59,18 @@ func (l *Limits) check(r *request) error {
 	case r.PopLimit < 0 || r.PopLimit > l.PopLimit:
 		return refuse(http.StatusBadRequest, "the pop limit must be from 1 to %d, not %d", l.PopLimit, r.PopLimit)
 	}
-	for i, sentence := range r.Text {
+	return l.checkLengths(r.Text)
+}
+
+func (l *Limits) checkBatch(texts []string) error {
+	if len(texts) > l.Batch {
+		return refuse(http.StatusRequestEntityTooLarge, "the batch has %d sentences, and the limit is %d", len(texts), l.Batch)
+	}
+	return nil
+}
+
+func (l *Limits) checkLengths(texts []string) error {
+	for i, sentence := range texts {
 		if length := utf8.RuneCountInString(sentence); length > l.Characters {
 			return refuse(http.StatusRequestEntityTooLarge, "sentence %d has %d characters, and the limit is %d", i+1, length, l.Characters)
 		}

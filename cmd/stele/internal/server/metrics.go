@@ -18,6 +18,7 @@ type metrics struct {
 	durations                *prometheus.HistogramVec
 	sentences, words, copied prometheus.Counter
 	faults, failedReloads    prometheus.Counter
+	shortages                prometheus.Counter
 	generation               prometheus.Gauge
 }
 
@@ -31,7 +32,9 @@ func newMetrics(s *Server) *metrics {
 	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "stele_requests_in_flight", Help: "Translation requests that hold a place."},
 		func() float64 { return float64(len(s.requests)) })
 	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "stele_searches_in_flight", Help: "Sentences being searched."},
-		func() float64 { return float64(len(s.searches)) })
+		func() float64 { return float64(len(s.searches.threads)) })
+	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "stele_held_bytes", Help: "Memory held by bodies, glossaries and unread replies."},
+		func() float64 { return float64(s.pool.size()) })
 	return &metrics{
 		registry: registry,
 		requests: with.NewCounterVec(prometheus.CounterOpts{Name: "stele_requests_total", Help: "Requests answered."}, []string{"path", "code"}),
@@ -39,6 +42,7 @@ func newMetrics(s *Server) *metrics {
 			Name: "stele_request_duration_seconds", Help: "Time taken to answer.", Buckets: prometheus.ExponentialBuckets(0.001, 2, 18),
 		}, []string{"path"}),
 		sentences:     counter("stele_sentences_total", "Sentences translated."),
+		shortages:     counter("stele_memory_shortages_total", "Times that searches were stopped for want of memory."),
 		words:         counter("stele_words_total", "Input tokens translated."),
 		copied:        counter("stele_copied_sentences_total", "Sentences copied because they could not be translated."),
 		faults:        counter("stele_xmlrpc_faults_total", "XML-RPC faults, whose HTTP status is 200."),
@@ -48,7 +52,8 @@ func newMetrics(s *Server) *metrics {
 }
 
 func (m *metrics) handler() http.Handler {
-	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+	// A compressor would take a megabyte for each client that is slow to read.
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{DisableCompression: true})
 }
 
 func (m *metrics) instrument(path string, handler http.Handler) http.Handler {

@@ -3,56 +3,96 @@ package server
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/stele-mt/stele"
 )
 
-// loaded is a model that stays open for as long as a request uses it.
-type loaded struct {
+// served is an open model.
+type served struct {
 	*stele.Model
-	generation int // counts the models served, from 1
-	users      sync.WaitGroup
+	dir    string
+	damage atomic.Pointer[error] // that a translation has met
+	// description is encoded once, since it can be large and any number of clients can ask for it.
+	description func() ([]byte, error)
 }
 
-// models hands out the model that is current.
+// generation is the models that were opened together. They stay open for as long as a request uses them.
+type generation struct {
+	number int // from 1
+	all    []*served
+	users  sync.WaitGroup
+}
+
+// models hands out the generation that is current.
 type models struct {
 	mutex   sync.Mutex
-	current *loaded
+	current *generation
 
 	reloading sync.Mutex
 	retiring  sync.WaitGroup
 }
 
-// acquire returns the current model. Call its users.Done after use.
-func (m *models) acquire() *loaded {
+// acquire returns the current generation. Call its users.Done after use.
+func (m *models) acquire() *generation {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.current.users.Add(1)
 	return m.current
 }
 
-func (s *Server) open(verify bool) (*stele.Model, error) {
-	m, err := stele.Open(s.config.Dir)
-	if err != nil {
-		return nil, err
-	}
-	if err = m.CheckOptions(s.config.Options); err == nil && verify {
-		err = m.Check()
-	}
-	if err != nil {
-		return nil, errors.Join(err, m.Close())
-	}
-	return m, nil
+// snapshot returns the current generation to a caller that reads none of its files, and so need not keep it open.
+func (m *models) snapshot() *generation {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return m.current
 }
 
-// install makes m current, and returns its generation.
-func (s *Server) install(m *stele.Model) int {
+func (m *models) freeIdleMemory() {
+	for _, one := range m.snapshot().all {
+		one.FreeIdleMemory()
+	}
+}
+
+func (s *Server) open(verify bool) (*generation, error) {
+	g := new(generation)
+	for _, dir := range s.config.Dirs {
+		if err := s.openInto(g, dir, verify); err != nil {
+			return nil, errors.Join(err, g.retire())
+		}
+	}
+	if err := g.checkLanguages(); err != nil {
+		return nil, errors.Join(err, g.retire())
+	}
+	return g, nil
+}
+
+func (s *Server) openInto(g *generation, dir string, verify bool) error {
+	opened, err := stele.Open(dir)
+	if err != nil {
+		return err
+	}
+	m := &served{Model: opened, dir: dir}
+	m.description = sync.OnceValues(func() ([]byte, error) { return s.encodeDescription(g, m) })
+	g.all = append(g.all, m)
+	if err := m.CheckOptions(s.config.Options); err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	if verify {
+		return m.Check()
+	}
+	return nil
+}
+
+// install makes next current, and gives it its number.
+func (s *Server) install(next *generation) {
 	s.models.mutex.Lock()
 	defer s.models.mutex.Unlock()
-	next := &loaded{Model: m, generation: 1}
+	next.number = 1
 	if old := s.models.current; old != nil {
-		next.generation += old.generation
+		next.number += old.number
 		s.models.retiring.Go(func() {
 			if err := old.retire(); err != nil {
 				s.config.Log.Printf("closing the previous model: %v", err)
@@ -60,17 +100,19 @@ func (s *Server) install(m *stele.Model) int {
 		})
 	}
 	s.models.current = next
-	s.metrics.generation.Set(float64(next.generation))
-	return next.generation
+	s.metrics.generation.Set(float64(next.number))
 }
 
-func (m *loaded) retire() error {
-	m.users.Wait()
-	return m.Close()
+func (g *generation) retire() (err error) {
+	g.users.Wait()
+	for _, m := range g.all {
+		err = errors.Join(err, m.Close())
+	}
+	return err
 }
 
-// Reload serves what the model's folder holds now, and logs the outcome.
-// Requests under way finish with the model that they began with.
+// Reload serves what the models' folders hold now, and logs the outcome.
+// Requests under way finish with the models that they began with.
 func (s *Server) Reload() {
 	s.models.reloading.Lock()
 	defer s.models.reloading.Unlock()
@@ -78,21 +120,15 @@ func (s *Server) Reload() {
 }
 
 // reload verifies every byte first, so that a damaged model never replaces a sound one.
-func (s *Server) reload() (generation int, err error) {
-	m, err := s.open(true)
+func (s *Server) reload() (number int, err error) {
+	g, err := s.open(true)
 	if err != nil {
 		err = fmt.Errorf("the reload failed, and the previous model stays: %w", err)
 		s.metrics.failedReloads.Inc()
 		s.config.Log.Print(err)
 		return 0, err
 	}
-	generation = s.install(m)
-	s.config.Log.Printf("reloaded %s", s.config.Dir)
-	return generation, nil
-}
-
-// Close closes the model. Call it once Serve and any Reload have returned.
-func (s *Server) Close() error {
-	s.models.retiring.Wait()
-	return s.models.current.retire()
+	s.install(g)
+	s.config.Log.Printf("reloaded %s", strings.Join(s.config.Dirs, ", "))
+	return g.number, nil
 }

@@ -1,63 +1,76 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"math"
+	"net"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/phrase"
-	"github.com/stele-mt/stele/score"
+	"github.com/stele-mt/stele/internal/input"
 )
 
-// mosesRequest is a call of Moses's translate.
+const closeSession = "close_session"
+
+// mosesRequest is a call of one of Moses's methods.
 type mosesRequest struct {
 	request
+	method                string
 	breakdown, allFactors bool
+	inSession             bool
+	session               int
 }
 
 func (s *Server) serveMoses(w http.ResponseWriter, r *http.Request) {
-	body, leave, err := s.admit(w, r)
-	defer leave()
-	var result rpcValue
-	if err == nil {
-		result, err = s.translateMoses(r.Context(), body)
-	}
-	if err != nil {
+	if err := s.admit(w, r, xmlType, (*call).answerMoses); err != nil {
 		s.metrics.faults.Inc()
+		writeFault(w, err)
 	}
-	writeRPC(w, result, err)
 }
 
-func (s *Server) translateMoses(ctx context.Context, body []byte) (rpcValue, error) {
-	asked, err := parseMoses(body)
+func (c *call) answerMoses() (net.Buffers, error) {
+	asked, err := parseMoses(c.body)
 	if err != nil {
-		return rpcValue{}, refuse(http.StatusBadRequest, "bad XML-RPC request: %.200v", err)
+		return nil, refuse(http.StatusBadRequest, "bad XML-RPC request: %.200v", err)
 	}
-	m := s.models.acquire()
-	defer m.users.Done()
+	out := c.newReply()
+	out.addText(rpcResultStart)
+	if asked.method == closeSession {
+		out.add(encodeRPC("value", rpcString("Session closed")))
+	} else if err := c.translateMoses(asked, out); err != nil {
+		return nil, err
+	}
+	out.addText(rpcResultEnd)
+	return out.pieces, out.err
+}
+
+func (c *call) translateMoses(asked *mosesRequest, out *reply) error {
+	m, err := c.models.choose(languagesInQuery(c.http))
+	if err != nil {
+		return err
+	}
 	if asked.allFactors && m.Scorer().Config.Factors != nil {
-		return rpcValue{}, refuse(http.StatusBadRequest, `"report-all-factors" is not supported: the model says which factors are printed`)
+		return refuse(http.StatusBadRequest, `"report-all-factors" is not supported: the model says which factors are printed`)
 	}
-	answer, err := s.translate(ctx, m, &asked.request)
+	if asked.markup == input.PassThrough {
+		asked.markup = ""
+	}
+	options, err := c.options(m, &asked.request)
 	if err != nil {
-		return rpcValue{}, err
+		return err
 	}
-	hypotheses := answer.Translations[0].Hypotheses
-	members := asked.pack("text", &hypotheses[0])
-	if asked.NBest > 0 {
-		var list []rpcValue
-		for i := range hypotheses {
-			list = append(list, asked.packListed(&hypotheses[i]))
-		}
-		members = append(members, rpcMember{"nbest", rpcArray(list...)})
+	// In Moses, 0 or 1 opens a session. One holds only what models that adapt need, so here it is just a number.
+	if asked.inSession && asked.session < 2 {
+		asked.session = 2 + int((c.server.sessions.Add(1)-1)%(math.MaxInt32-1))
 	}
-	return rpcStruct(members...), nil
+	return c.translate(m, asked.Text, options, func(result *stele.Result) error {
+		asked.encode(result.Hypotheses, out)
+		return out.err
+	})
 }
 
 func parseMoses(body []byte) (*mosesRequest, error) {
@@ -65,18 +78,18 @@ func parseMoses(body []byte) (*mosesRequest, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case call.Method != "translate":
-		return nil, fmt.Errorf("the only method is translate, not %q", call.Method)
+	case call.Method != "translate" && call.Method != closeSession:
+		return nil, fmt.Errorf("the methods are translate and %s, not %q", closeSession, call.Method)
 	case len(call.Params) != 1:
-		return nil, fmt.Errorf("translate takes one struct, not %d parameters", len(call.Params))
+		return nil, fmt.Errorf("%s takes one struct, not %d parameters", call.Method, len(call.Params))
 	}
-	r := &mosesRequest{request: request{AllDerivations: true}}
+	r := &mosesRequest{request: request{AllDerivations: true}, method: call.Method}
 	for _, member := range call.Params[0].Members {
 		if err := r.set(member.Name, &member.Value); err != nil {
 			return nil, fmt.Errorf("%q %w", member.Name, err)
 		}
 	}
-	if r.Text == nil {
+	if r.Text == nil && r.method != closeSession {
 		return nil, errors.New(`"text" is missing`)
 	}
 	return r, nil
@@ -89,13 +102,19 @@ func (r *mosesRequest) set(name string, value *rpcScalar) (err error) {
 	on, isSwitch := word == "1" || word == "true", slices.Contains([]string{"0", "1", "false", "true"}, word)
 	switch name {
 	case "text":
-		if r.Text = []string{text}; kind != "string" {
+		r.Text = []string{text}
+		if kind != "string" {
 			return fmt.Errorf("must be a string, not of type %s", kind)
 		}
 	case "nbest":
 		r.NBest, err = strconv.Atoi(word)
 	case "cube-pruning-pop-limit":
 		r.PopLimit, err = strconv.Atoi(word)
+	case "session-id":
+		r.session, err = strconv.Atoi(word)
+		r.inSession = true
+	case "xml-input":
+		r.markup = input.Policy(word)
 	case "align":
 		r.Tree = on
 	case "word-align":
@@ -118,61 +137,4 @@ func (r *mosesRequest) set(name string, value *rpcScalar) (err error) {
 		return errors.New("must be a whole number")
 	}
 	return nil
-}
-
-func (r *mosesRequest) pack(key string, h *stele.Hypothesis) []rpcMember {
-	members := []rpcMember{{key, rpcString(h.Text)}}
-	if r.Tree {
-		var spans []rpcValue
-		if h.Tree != nil {
-			spans, _ = appendSpans(nil, h.Tree, 0)
-		}
-		members = append(members, rpcMember{"align", rpcArray(spans...)})
-	}
-	if r.Links {
-		var links []rpcValue
-		for _, link := range h.Links {
-			links = append(links, rpcStruct(rpcMember{"source-word", rpcInt(link.Source)}, rpcMember{"target-word", rpcInt(link.Target)}))
-		}
-		members = append(members, rpcMember{"word-align", rpcArray(links...)})
-	}
-	return members
-}
-
-func (r *mosesRequest) packListed(h *stele.Hypothesis) rpcValue {
-	members := append(r.pack("hyp", h), rpcMember{"totalScore", rpcDouble(h.Score)})
-	if r.breakdown {
-		var values []string
-		for _, f := range h.Features {
-			values = append(values, f.Name+"= "+strconv.FormatFloat(f.Value, 'g', -1, 32))
-		}
-		members = append(members, rpcMember{"fvals", rpcString(strings.Join(values, " "))})
-	}
-	return rpcStruct(members...)
-}
-
-// appendSpans lists the phrases of a translation, or the spans that its glue
-// joins, in the order of the output and with both ends included. It takes the
-// number of output words before the tree, and returns the number after it.
-func appendSpans(spans []rpcValue, t *stele.Tree, written int) ([]rpcValue, int) {
-	joins := t.Label == grammar.GoalName || t.Label == phrase.ChunkLabel
-	if joins && !slices.ContainsFunc(t.Target, func(e score.Element) bool { return e.Gap == 0 }) {
-		for _, gap := range t.Target {
-			spans, written = appendSpans(spans, t.Children[gap.Gap-1], written)
-		}
-		return spans, written
-	}
-	end := written + outputWords(t)
-	return append(spans, rpcStruct(
-		rpcMember{"src-start", rpcInt(t.Start)}, rpcMember{"src-end", rpcInt(t.End - 1)},
-		rpcMember{"tgt-start", rpcInt(written)}, rpcMember{"tgt-end", rpcInt(end - 1)},
-	)), end
-}
-
-func outputWords(t *stele.Tree) int {
-	words := len(t.Target) - len(t.Children)
-	for _, child := range t.Children {
-		words += outputWords(child)
-	}
-	return words
 }

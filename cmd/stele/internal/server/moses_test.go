@@ -1,8 +1,11 @@
 package server
 
 import (
+	"html"
 	"net/http"
 	"os/exec"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stele-mt/stele/compile"
@@ -43,4 +46,13 @@ func TestCallsThatPythonDoesNotSend(t *testing.T) {
 	</struct></value></param></params></methodCall>`).want(t, http.StatusOK, "<string>tomcat</string>")
 	s.send(t.Context(), "POST /RPC2", "<methodCall><methodName>").want(t, http.StatusOK, "<fault>")
 	s.await(t, "stele_xmlrpc_faults_total 1")
+}
+
+// mosesCall takes the text, and the names and values of other members.
+func mosesCall(text string, others ...string) string {
+	var members strings.Builder
+	for pair := range slices.Chunk(append(others, "text", text), 2) {
+		members.WriteString("<member><name>" + pair[0] + "</name><value>" + html.EscapeString(pair[1]) + "</value></member>")
+	}
+	return "<methodCall><methodName>translate</methodName><params><param><value><struct>" + members.String() + "</struct></value></param></params></methodCall>"
 }

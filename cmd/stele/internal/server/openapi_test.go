@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -42,9 +43,10 @@ func TestOpenAPIListsTheRoutesAndFields(t *testing.T) {
 
 	neverSent := []string{"", "-", "segment"} // no request can turn segments on
 	for name, value := range map[string]any{
-		"Request": request{}, "Term": stele.Term{}, "Reply": reply{}, "Translation": stele.Report{}, "Hypothesis": stele.Hypothesis{},
+		"Request": request{}, "Term": stele.Term{}, "Reply": jsonReply{}, "Translation": stele.Report{}, "Hypothesis": stele.Hypothesis{},
 		"Link": stele.Link{}, "Tree": stele.Tree{}, "Element": score.Element{}, "Model": description{},
 		"Substitutions": score.SubstitutionWeights{}, "Status": status{}, "Error": refusal{},
+		"LibreRequest": libreRequest{}, "Detection": detection{}, "Language": libreLanguage{}, "Settings": libreSettings{},
 	} {
 		var fields []string
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
@@ -75,7 +77,7 @@ func TestRepliesFitTheOpenAPIDescription(t *testing.T) {
 		method, path, _ := strings.Cut(route, " ")
 		operation := document.Paths.Value(path).GetOperation(method)
 		answer := s.send(t.Context(), route, body, headers...)
-		described := operation.Responses.Status(answer.status)
+		described := cmp.Or(operation.Responses.Status(answer.status), operation.Responses.Default())
 		if described == nil {
 			t.Fatalf("%s: the status %d is not described", route, answer.status)
 		}
@@ -88,6 +90,10 @@ func TestRepliesFitTheOpenAPIDescription(t *testing.T) {
 		check(route, "")
 		check(route, "{}")
 		check(route, "", "Host", "other.example")
+	}
+	for _, q := range []string{`"chat"`, `["chat", "noir"]`} {
+		check(libreRoute, `{"q": `+q+`, "source": "auto", "target": "en", "alternatives": 2}`)
+		check("POST /detect", `{"q": `+q+`}`)
 	}
 	check(translateRoute, chat)
 	check(translateRoute, asJSON(t, request{Text: make([]string, 1001)}))

@@ -1,5 +1,5 @@
-// Package server puts a model behind HTTP: a JSON interface, Moses's XML-RPC
-// one, health and metrics, and a page that draws derivations.
+// Package server puts models behind HTTP: a JSON interface, those of
+// LibreTranslate and Moses, health and metrics, and a page that draws derivations.
 package server
 
 import (
@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/stele-mt/stele"
@@ -20,32 +21,41 @@ import (
 //go:embed openapi.json page
 var files embed.FS
 
+// transferTime is how long a client may take to send a request, or to read a short reply.
+const transferTime = 30 * time.Second
+
 // Config describes a Server.
 type Config struct {
-	// Dir is the model's folder, and the only thing that the server ever reads.
-	Dir string
+	// Dirs are the models' folders, and the only things that the server ever reads.
+	Dirs []string
 	// Options are those of a request that sets none.
 	Options stele.Options
 	// Threads is how many sentences are searched at once; 0 is all cores.
 	Threads int
 	Limits  Limits
 	// Hosts are the names that the server answers to, besides localhost and IP addresses.
-	Hosts   []string
+	Hosts []string
+	// Key, unless empty, is what a client must know to use the models.
+	Key     string
 	Version string
 	// Log hears of reloads and of the server's own faults, never of users' text.
 	Log *log.Logger
 }
 
-// Server serves one model at a time.
+// Server serves one model for each pair of languages.
 type Server struct {
-	config  Config
-	models  models
-	metrics *metrics
-	// Each holds a token for everything of its kind that is under way.
-	requests, searches chan struct{}
+	config   Config
+	models   models
+	metrics  *metrics
+	requests tokens
+	parsers  tokens // parsing takes many times the memory of a body, so few requests do it at once
+	pool     pool
+	searches searches
+	watchdog *watchdog
+	sessions atomic.Uint32 // that Moses's clients have opened
 }
 
-// New opens the model. Close the Server after use.
+// New opens the models. Close the Server after use.
 func New(config Config) (*Server, error) {
 	if err := config.Limits.validate(); err != nil {
 		return nil, err
@@ -53,28 +63,38 @@ func New(config Config) (*Server, error) {
 	config.Threads = parallel.Threads(config.Threads)
 	s := &Server{
 		config:   config,
-		requests: make(chan struct{}, config.Limits.Requests),
-		searches: make(chan struct{}, config.Threads),
+		requests: make(tokens, config.Limits.Requests),
+		parsers:  make(tokens, 2),
+		pool:     newPool(config.Limits.Memory),
+		searches: newSearches(config.Threads),
 	}
 	s.metrics = newMetrics(s)
-	m, err := s.open(false)
+	opened, err := s.open(false)
 	if err != nil {
 		return nil, err
 	}
-	s.install(m)
+	s.install(opened)
+	s.watchdog = startWatchdog(&s.searches, config.Limits.Memory, s.models.freeIdleMemory, s.metrics.shortages.Inc)
 	return s, nil
+}
+
+// Close closes the models. Call it once Serve and any Reload have returned.
+func (s *Server) Close() error {
+	s.watchdog.stop()
+	s.models.retiring.Wait()
+	return s.models.current.retire()
 }
 
 // Serve answers requests until ctx ends, and then finishes those under way.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	// A client that stalls must not keep its place among the requests for ever.
-	const transfer = 30 * time.Second
 	web := &http.Server{
-		Handler:        s.handler(),
-		ReadTimeout:    transfer,
-		WriteTimeout:   transfer + s.config.Limits.Timeout + transfer,
+		Handler: s.handler(),
+		// A client that stalls must not keep its place among the requests for ever.
+		ReadTimeout:    transferTime,
+		WriteTimeout:   transferTime,
 		IdleTimeout:    2 * time.Minute,
-		MaxHeaderBytes: 64 << 10,
+		MaxHeaderBytes: 8 << 10, // parsed, they can take thirty times as much
+		ConnState:      newConnections(s.config.Limits.connections()).track,
 		ErrorLog:       s.config.Log,
 	}
 	failed := make(chan error, 1)
@@ -90,13 +110,20 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 // routes are the operations that openapi.json describes.
 func (s *Server) routes() map[string]http.Handler {
 	return map[string]http.Handler{
-		"POST /v1/translate": jsonHandler(s.translateJSON),
-		"GET /v1/model":      jsonHandler(s.describe),
-		"POST /v1/reload":    jsonHandler(s.reloadJSON),
+		"POST /v1/translate": s.withKey(s.admitJSON((*call).translateJSON)),
+		"GET /v1/model":      s.withKey(jsonHandler(s.describe)),
+		"POST /v1/reload":    s.withKey(jsonHandler(s.reloadJSON)),
+		"POST /RPC2":         s.withKey(http.HandlerFunc(s.serveMoses)),
+		"GET /metrics":       s.withKey(s.metrics.handler()),
 		"GET /healthz":       jsonHandler(s.health),
-		"POST /RPC2":         http.HandlerFunc(s.serveMoses),
-		"GET /metrics":       s.metrics.handler(),
 		"GET /openapi.json":  fileHandler("openapi.json", "application/json"),
+		// LibreTranslate's clients send their key in the body, and none with a GET.
+		"POST /translate":        s.admitJSON((*call).translateLibre),
+		"POST /detect":           s.admitJSON((*call).detectLibre),
+		"POST /suggest":          jsonHandler(refuseSuggestion),
+		"GET /languages":         jsonHandler(s.listLanguages),
+		"GET /frontend/settings": jsonHandler(s.frontendSettings),
+		"GET /health":            jsonHandler(s.health),
 	}
 }
 

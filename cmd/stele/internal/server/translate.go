@@ -1,109 +1,112 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"net/http"
+	"unicode/utf8"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/binfmt"
+	"github.com/stele-mt/stele/internal/input"
 	"github.com/stele-mt/stele/internal/parallel"
+	"github.com/stele-mt/stele/model"
 )
 
-// statusClientGone is the customary status, in logs and metrics, of a request that its client gave up.
-const statusClientGone = 499
-
-// request is all that a client can choose, in either protocol.
+// request is all that a client can choose, in any protocol.
 type request struct {
-	Text           sentences    `json:"text"`
+	Text texts `json:"text"`
+	model.Languages
 	NBest          int          `json:"nbest"`
 	AllDerivations bool         `json:"all_derivations"`
 	Links          bool         `json:"links"`
 	Tree           bool         `json:"tree"`
 	PopLimit       int          `json:"pop_limit"`
 	Glossary       []stele.Term `json:"glossary"`
+
+	markup input.Policy
 }
 
-type reply struct {
-	Generation   int            `json:"generation"`
-	Translations []stele.Report `json:"translations"`
+// leastReplyBytes is a low estimate, by which a request that has no chance is refused before any search.
+func (r *request) leastReplyBytes() int64 {
+	perByte := 2 // as text and as tokens
+	if r.Links {
+		perByte += 3
+	}
+	if r.Tree {
+		perByte += 15
+	}
+	var bytes int64
+	for _, text := range r.Text {
+		bytes += int64(len(text))
+	}
+	return bytes * int64(perByte) * int64(max(r.NBest, 1))
 }
 
-// admit gives a request a place until it has been answered, and reads its body.
-func (s *Server) admit(w http.ResponseWriter, r *http.Request) (body []byte, leave func(), err error) {
-	limit := int64(s.config.Limits.BodyBytes)
-	tooLarge := func() error {
-		return refuse(http.StatusRequestEntityTooLarge, "the body is larger than the limit of %d bytes", limit)
+// glossaryBytes is a high estimate of what the terms take once they are split
+// into tokens, of which each character can be one, and indexed by every prefix.
+func glossaryBytes(terms []stele.Term) (bytes int) {
+	for _, term := range terms {
+		source := min(utf8.RuneCountInString(term.Source), stele.MaxTermLength)
+		bytes += 400 + source*(100+len(term.Source)) + 32*len(term.Target)
 	}
-	if r.ContentLength > limit {
-		return nil, func() {}, tooLarge()
-	}
-	select {
-	case s.requests <- struct{}{}:
-	default:
-		return nil, func() {}, refuse(http.StatusServiceUnavailable, "the server is busy with its limit of %d requests: try again", cap(s.requests))
-	}
-	body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		err = tooLarge()
-	} else if err != nil {
-		err = refuse(http.StatusBadRequest, "reading the body: %v", err)
-	}
-	return bytes.TrimPrefix(body, []byte("\uFEFF")), func() { <-s.requests }, err
+	return bytes
 }
 
-func (s *Server) options(r *request) (o stele.Options, err error) {
-	if err := s.config.Limits.check(r); err != nil {
+// options checks a request against the limits and the model.
+func (c *call) options(m *served, r *request) (o stele.Options, err error) {
+	s := c.server
+	if err := cmp.Or(s.config.Limits.check(r), s.pool.checkShare(r.leastReplyBytes()), c.account.hold(glossaryBytes(r.Glossary))); err != nil {
 		return o, err
 	}
 	o = s.config.Options
 	o.NBest, o.AllDerivations, o.Links, o.Tree = r.NBest, r.AllDerivations, r.Links, r.Tree
-	o.PopLimit = cmp.Or(r.PopLimit, o.PopLimit)
+	o.PopLimit, o.Input.Markup = cmp.Or(r.PopLimit, o.PopLimit), r.markup
 	if len(r.Glossary) > 0 {
-		if o.Glossary, err = stele.NewGlossary(r.Glossary); err != nil {
-			return o, refuse(http.StatusBadRequest, "%v", err)
-		}
+		o.Glossary, err = stele.NewGlossary(r.Glossary)
+	}
+	if err = cmp.Or(err, m.CheckOptions(o)); err != nil {
+		return o, refuse(http.StatusBadRequest, "%v", err)
 	}
 	return o, nil
 }
 
-// translate answers a whole request with one model. Requests take turns at the
-// threads sentence by sentence, so a short one does not wait for a long batch to end.
-func (s *Server) translate(ctx context.Context, m *loaded, r *request) (reply, error) {
-	options, err := s.options(r)
-	if err != nil {
-		return reply{}, err
-	}
-	if err := m.CheckOptions(options); err != nil {
-		return reply{}, refuse(http.StatusBadRequest, "%v", err)
-	}
-	ctx, cancel := context.WithTimeout(ctx, s.config.Limits.Timeout)
-	defer cancel()
-	reports := make([]stele.Report, len(r.Text))
-	err = parallel.For(ctx, s.config.Threads, len(reports), func(_, i int) error {
-		select {
-		case s.searches <- struct{}{}:
-			defer func() { <-s.searches }()
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		result, err := m.Translate(ctx, r.Text[i], options)
-		if err == nil {
+// translate hands keep the result for each text, in any order and on several
+// goroutines. Requests take turns at the threads text by text, so a short one
+// does not wait for a long batch to end. keep runs before the thread is given
+// up, so that no more results are in memory than there are threads.
+func (c *call) translate(m *served, texts []string, options stele.Options, keep func(*stele.Result) error) error {
+	c.endParsing()
+	ctx, cancel := context.WithCancelCause(c.ctx)
+	defer cancel(nil)
+	err := parallel.For(ctx, c.server.config.Threads, len(texts), func(_, i int) error {
+		err := c.server.searches.run(ctx, func(ctx context.Context) error {
+			result, err := m.Translate(ctx, texts[i], options)
+			if err != nil {
+				return err
+			}
 			result.ID = i
-			reports[i] = result.Report()
-			s.metrics.count(&result)
+			c.server.metrics.count(&result)
+			return keep(&result)
+		})
+		if err != nil {
+			cancel(err) // the other searches are now in vain
 		}
 		return err
 	})
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		err = refuse(http.StatusGatewayTimeout, "the request took longer than the limit of %v", s.config.Limits.Timeout)
-	case errors.Is(err, context.Canceled):
-		err = refuse(statusClientGone, "the request was cancelled")
-	case err != nil:
-		s.config.Log.Print(err)
+	if err == nil {
+		return nil
 	}
-	return reply{m.generation, reports}, err
+	err = cmp.Or(context.Cause(ctx), err)
+	switch {
+	case errors.Is(err, binfmt.ErrDamaged):
+		m.damage.Store(&err)
+	case errors.Is(err, errOutOfMemory) && c.server.pool.size() > c.server.pool.share:
+		return errNoMemory()
+	case errors.Is(err, errOutOfMemory):
+		return refuse(http.StatusRequestEntityTooLarge, "a search needs more memory than --max-memory leaves for it: "+
+			"send a shorter text, or lower nbest or the pop limit")
+	}
+	return err
 }

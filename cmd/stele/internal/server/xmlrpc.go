@@ -84,22 +84,28 @@ func rpcArray(values ...rpcValue) rpcValue { return rpcValue{Array: &rpcElements
 
 func rpcStruct(members ...rpcMember) rpcValue { return rpcValue{Members: &rpcMembers{members}} }
 
-// writeRPC replies with the result or, if there is an error, with a fault whose
-// code is the status that the JSON interface would give.
-func writeRPC(w http.ResponseWriter, result rpcValue, err error) {
-	var response struct {
-		XMLName xml.Name  `xml:"methodResponse"`
-		Result  *rpcValue `xml:"params>param>value"`
-		Fault   *rpcValue `xml:"fault>value"`
-	}
-	if err == nil {
-		response.Result = &result
-	} else {
-		r := refusalOf(err)
-		response.Fault = new(rpcStruct(rpcMember{"faultCode", rpcInt(r.status)}, rpcMember{"faultString", rpcString(r.Message)}))
-	}
-	body, _ := xml.Marshal(response) // strings and numbers always encode
-	w.Header().Set("Content-Type", "text/xml; charset=utf-8")
-	w.Header().Set("Content-Length", strconv.Itoa(len(xml.Header)+len(body))) // which XML-RPC requires
-	_, _ = w.Write(append([]byte(xml.Header), body...))                       // fails only if the client has gone
+const xmlType = "text/xml; charset=utf-8"
+
+// What a reply's value stands between.
+const (
+	rpcResultStart = xml.Header + "<methodResponse><params><param>"
+	rpcResultEnd   = "</param></params></methodResponse>"
+)
+
+// encodeRPC returns a value or a member as the element of the given name.
+func encodeRPC[T rpcValue | rpcMember](name string, content T) ([]byte, error) {
+	var out bytes.Buffer
+	err := xml.NewEncoder(&out).EncodeElement(content, xml.StartElement{Name: xml.Name{Local: name}})
+	return bytes.Clone(out.Bytes()), err
+}
+
+// writeFault replies with a fault whose code is the status that the JSON interface would give.
+func writeFault(w http.ResponseWriter, err error) {
+	r := refusalOf(err)
+	// Strings and numbers always encode.
+	fault, _ := encodeRPC("value", rpcStruct(rpcMember{"faultCode", rpcInt(r.status)}, rpcMember{"faultString", rpcString(r.Message)}))
+	body := xml.Header + "<methodResponse><fault>" + string(fault) + "</fault></methodResponse>"
+	w.Header().Set("Content-Type", xmlType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(body))) // which XML-RPC requires
+	_, _ = io.WriteString(w, body)                            // fails only if the client has gone
 }

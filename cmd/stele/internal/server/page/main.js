@@ -1,85 +1,133 @@
-// Asks the server, and hands its answers to the figures.
+// Translates the whole text, and then asks for the derivations of one sentence at a time.
 
-import { drawDerivation, drawLegend, substitutions } from "./derivation.js";
-import { drawAlignment, drawHeatMap } from "./matrices.js";
-import { drawFeatures, drawList } from "./nbest.js";
+/** @import { Model, Request, Translation } from "./api.js" */
+/** @import { Term } from "./glossary.js" */
 
-const byId = (id) => document.getElementById(id);
-const show = (id, content) => byId(id).replaceChildren(...[content].flat());
+import { Client, KeyError } from "./api.js";
+import { direction } from "./direction.js";
+import { byId, html, show } from "./draw.js";
+import { clearFigures, showFigures } from "./figures.js";
+import { chosenPair, field, keep, listLength, offerPairs, orientText } from "./form.js";
+import { readGlossary, withLines } from "./glossary.js";
 
-let model, pending;
+const PATIENCE_MS = 5000;
 
-async function call(path, options) {
-  const response = await fetch(path, options);
-  if (response.ok) return response.json();
-  throw new Error((await response.json().catch(() => ({}))).error ?? `The server answered ${response.status}.`);
-}
+/** @type {Model | undefined} */
+let model;
+/** @type {Term[]} those that the text on show was translated with */
+let terms = [];
+let pending = new AbortController();
 
+/** @type {(message?: string) => void} */
 function showError(message = "") {
   show("error", message);
   byId("error").hidden = !message;
 }
 
-async function loadModel(signal) {
-  model = await call("v1/model", { signal });
-  model.weights = new Map(Object.entries(model.weights));
-  show("model", [`${model.system} system`, model.labeled && `${model.match} label matching`, `${model.weights.size} weights`].filter(Boolean).join(" · "));
-  byId("nbest").max = model.limits["max-nbest"];
-  show("heatmap", drawHeatMap(model, new Map()));
-}
-
-function readGlossary() {
-  return byId("glossary").value.split("\n").flatMap((line, i) => {
-    if (!line.trim()) return [];
-    const sides = line.trim().split([/\t+/, / = /].find((separator) => separator.test(line.trim())) ?? "=");
-    if (sides.length !== 2) throw new Error(`Line ${i + 1} of the glossary needs one = or one tab between its source and its target.`);
-    return { source: sides[0], target: sides[1] };
-  });
-}
-
-function choose(result, index) {
-  const hypothesis = result.hypotheses[index];
-  const filled = hypothesis.tree ? substitutions(hypothesis.tree, model.labeled) : new Map();
-  byId("list").querySelectorAll("tbody tr").forEach((row, i) => row.setAttribute("aria-current", i === index));
-  show("translation", hypothesis.text);
-  show("legend", drawLegend(filled, model.labeled));
-  show("derivation", drawDerivation(hypothesis, filled));
-  show("features", drawFeatures(hypothesis, model.weights));
-  show("alignment", drawAlignment(result.source, hypothesis));
-  show("heatmap", drawHeatMap(model, filled));
-}
-
-function showResult(result) {
-  for (const section of document.querySelectorAll(".result")) section.hidden = !result;
-  show("translation", "");
-  if (!result) return;
-  show("list", drawList(result.hypotheses, model.weights, (index) => choose(result, index)));
-  choose(result, 0);
-  showError(result.failure && `The sentence is copied: ${result.failure}.`);
-}
-
-async function translate(signal) {
-  const request = { text: byId("text").value, nbest: byId("nbest").valueAsNumber, links: true, tree: true, glossary: readGlossary() };
-  const reply = await call("v1/translate", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request), signal });
-  // A reload or a restart may have changed the weights that explain the scores.
-  await loadModel(signal);
-  return reply.generation === model.generation ? reply.translations[0] : translate(signal);
-}
-
-byId("form").onsubmit = async (event) => {
-  event.preventDefault();
-  pending?.abort();
-  const { signal } = (pending = new AbortController());
+/**
+ * act cancels the action under way and runs another, showing that it waits, and why it failed if it does.
+ * @type {(waiting: string, action: (client: Client) => Promise<unknown>) => Promise<void>}
+ */
+async function act(waiting, action) {
+  pending.abort();
+  pending = new AbortController();
+  const { signal } = pending;
   byId("form").ariaBusy = "true";
+  show("status", waiting);
+  showError();
+  clearFigures(model);
+  const slow = setTimeout(() => signal.aborted || show("status", "Still waiting for the server…"), PATIENCE_MS);
   try {
-    showResult(await translate(signal));
+    await action(new Client(field("key").value, signal));
   } catch (error) {
     if (signal.aborted) return;
-    showResult(null);
-    showError(error.message);
+    if (error instanceof KeyError) byId("key-label").hidden = false;
+    showError(withLines(/** @type {Error} */ (error).message, terms));
+  } finally {
+    clearTimeout(slow);
   }
+  show("status", "");
   byId("form").ariaBusy = "false";
+}
+
+/** @type {(client: Client) => Promise<Model>} */
+async function loadModel(client) {
+  if (!field("pair").children.length) offerPairs(await client.languages());
+  model = await client.model(chosenPair());
+  const facts = [`${model.system} system`, model.labeled && `${model.match} label matching`, `${Object.keys(model.weights).length} weights`];
+  show("model", facts.filter(Boolean).join(" · "));
+  listLength(model);
+  orientText(model);
+  clearFigures(model);
+  return model;
+}
+
+/** @type {(text: string[], model: Model) => Request} */
+const requestFor = (text, { languages }) => ({ text, ...languages, glossary: terms.map(({ source, target }) => ({ source, target })) });
+
+/**
+ * explain draws the figures of the sentence whose translation is on a button.
+ * @type {(client: Client, sentence: string, button: HTMLElement, known: Model) => Promise<void>}
+ */
+async function explain(client, sentence, button, known) {
+  for (const other of byId("translation").querySelectorAll("[role=button]")) other.ariaPressed = String(other === button);
+  const reply = await client.translate({ ...requestFor([sentence], known), nbest: listLength(known), links: true, tree: true });
+  // A reload or a restart may have changed the weights that explain the scores.
+  const current = await loadModel(client);
+  if (reply.generation !== current.generation) return explain(client, sentence, button, current);
+  const [translation] = reply.translations;
+  showFigures(translation, current, terms, (hypothesis) => button.replaceChildren(hypothesis.text));
+  showError(translation.failure && `The sentence is copied: ${translation.failure}.`);
+}
+
+/**
+ * sentenceButton is not a button element, since that could not flow from line to line.
+ * @type {(sentence: string, translation: Translation, known: Model) => HTMLElement}
+ */
+function sentenceButton(sentence, { text }, known) {
+  const button = html("span", { role: "button", tabindex: 0 }, text);
+  button.onclick = () => act("Finding the derivation…", (client) => explain(client, sentence, button, known));
+  button.onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    button.click();
+  };
+  return button;
+}
+
+/** @type {(client: Client) => Promise<void>} */
+async function translate(client) {
+  show("translation", []);
+  const lines = field("text").value.trim().split("\n").map((line) => (line.trim() ? [line] : []));
+  const sentences = lines.flat();
+  if (!sentences.length) throw new Error("Type some text to translate.");
+  terms = readGlossary(field("glossary").value);
+  const known = await loadModel(client);
+  const { translations } = await client.translate(requestFor(sentences, known));
+
+  const buttons = translations.map((translation, i) => sentenceButton(sentences[i], translation, known));
+  let shown = 0;
+  show("translation", lines.map((line) => {
+    const paragraph = html("p", {}, line.flatMap((_, i) => (i ? [" ", buttons[shown++]] : [buttons[shown++]])));
+    paragraph.dir = direction(paragraph.textContent, known.languages.target);
+    return paragraph;
+  }));
+  await explain(client, sentences[0], buttons[0], known);
+}
+
+byId("form").onsubmit = (event) => {
+  event.preventDefault();
+  act("Translating…", translate);
+};
+field("text").onkeydown = (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId("translate").click();
+};
+field("text").oninput = () => orientText(model);
+field("pair").onchange = () => {
+  show("translation", []);
+  act("Loading the model…", loadModel);
 };
 
-pending = new AbortController();
-loadModel(pending.signal).catch((error) => error.name === "AbortError" || showError(error.message));
+for (const kept of [field("text"), field("glossary"), field("nbest"), field("key")]) keep(kept);
+byId("glossary-box").toggleAttribute("open", Boolean(field("glossary").value)); // terms must not apply unseen
+act("Loading the model…", loadModel);

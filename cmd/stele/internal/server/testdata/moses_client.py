@@ -42,6 +42,16 @@ for distinct in True, False:
     listed = [item["hyp"] for item in chart.translate({"text": "le chat noir dort", "nbest": 50, "nbest-distinct": distinct})["nbest"]]
     same(len(set(listed)) == len(listed), distinct)
 
+marked = '<n translation="dog">chat</n>'
+same(chart.translate({"text": marked, "xml-input": "exclusive"})["text"], "dog")
+same("chat</n>" in chart.translate({"text": marked, "xml-input": "pass-through"})["text"], True)
+refused(400, "sometimes", chart.translate, {"text": marked, "xml-input": "sometimes"})
+
+first, second = (chart.translate({"text": "chat", "session-id": 1})["session-id"] for _ in range(2))
+same((first, second), (2, 3))
+same(chart.translate({"text": "chat", "session-id": first}), {"text": "cat", "session-id": first})
+same(chart.close_session({"session-id": first}), "Session closed")
+
 refused(400, '"text" is missing', chart.translate, {})
 refused(400, "one struct", chart.translate)
 refused(400, "must be a string", chart.translate, {"text": ["chat"]})
