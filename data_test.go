@@ -14,11 +14,11 @@ import (
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/compat"
 	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/internal/testkit/synthetic"
 	"github.com/stele-mt/stele/internal/testkit/testdir"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
 
 func readLines(t *testing.T, dir, name string) []string {
@@ -43,10 +43,9 @@ func TestCdecForestHasAllItsDerivations(t *testing.T) {
 	table := compile.Table{Path: filepath.Join(data, "australia.scfg.gz"), Table: grammar.Table{Dialect: grammar.Cdec}, MaxSpan: 10}
 	check.OK(t, compile.Model(t.Context(), compile.Sources{Tables: []compile.Table{table}}, model.NewConfig(), dir, compile.Options{}))
 	source, _, _ := strings.Cut(readLines(t, data, "input.txt")[0], "|||")
-	sentence := score.NewSentence(open(t, dir).Scorer())
-	sentence.Parse(strings.Fields(source), score.Settings{Match: model.Strict})
+	sentence := oracle.Parsed(oracle.Rules(t, dir), strings.Fields(source), unpruned(stele.Options{NBest: 2}))
 	var search cube.Search
-	check.OK(t, search.Run(t.Context(), sentence, cube.Options{Textbook: true, Alternatives: 2}))
+	check.OK(t, search.Run(t.Context(), sentence))
 	if got, want := fmt.Sprintf("-lm_paths %.6g", search.Forest.Derivations()), readLines(t, data, "gold.statistics")[2]; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

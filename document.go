@@ -58,7 +58,7 @@ func (m *Model) TranslateDocument(ctx context.Context, d Document, options Optio
 	}
 	reading := document.Options{
 		Format: d.Format, Name: d.Name, Language: cmp.Or(d.Language, m.Languages().Target), UTF8: d.UTF8,
-		TextOnly: options.Tokenized || m.scorer.Config.Text.Source == "",
+		TextOnly: options.Tokenized || m.TakesTokens(),
 	}
 	result, err := document.Translate(d.Content, reading, func(segments []string) (translations []string, err error) {
 		err = m.TranslateRange(ctx, segments, 0, len(segments), options, threads, func(r Result) error {

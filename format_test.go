@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/compat"
 	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/internal/textio"
 )
@@ -33,7 +34,7 @@ func TestStoredModelsOfEveryFormatOpen(t *testing.T) {
 			h, fields := results[i/2].Hypotheses[i%2], strings.Split(line, " ||| ")
 			score, err := strconv.ParseFloat(fields[3], 64)
 			check.OK(t, err)
-			if h.Text != fields[1] || math.Abs(h.Score-score) > 1e-4 || string(h.AppendExtras(nil)) != " ||| "+fields[4] {
+			if h.Text != fields[1] || math.Abs(h.Score-score) > 1e-4 || string(compat.AppendExtras(nil, &h)) != " ||| "+fields[4] {
 				t.Errorf("%s:%d: got %+v, want %s", list, i+1, h, line)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/compat"
 	"github.com/stele-mt/stele/internal/input"
 	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/internal/testkit/testdir"
@@ -44,7 +45,7 @@ func answer(t *testing.T, m *stele.Model, line string, options stele.Options) {
 		if err != nil {
 			return
 		}
-		listed := string(result.AppendNBest(nil))
+		listed := string(compat.AppendNBest(nil, &result))
 		if _, err := json.Marshal(result.Report()); err != nil || listed == "" {
 			t.Errorf("the result is %s, %v", listed, err)
 		}

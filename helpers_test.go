@@ -7,6 +7,7 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/compat"
 	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/internal/testkit/synthetic"
@@ -97,7 +98,7 @@ func listing(t testing.TB, m *stele.Model, lines []string, options stele.Options
 	results, err := m.TranslateAll(t.Context(), lines, options, threads)
 	var text []byte
 	for _, result := range results {
-		text = result.AppendNBest(text)
+		text = compat.AppendNBest(text, &result)
 	}
 	return string(text), err
 }

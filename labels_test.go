@@ -12,7 +12,6 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
 
 func softAndSparse(c *model.Config) { c.Search.Match, c.Search.SparseLabels = model.Soft, true }
@@ -99,8 +98,7 @@ func TestStrictMatchingReachesEveryTupleOfLabels(t *testing.T) {
 func TestExploringLabelingsSplitsCubesByGapLabels(t *testing.T) {
 	m := textModel{rules: []string{"[S] ||| a [NP,1] ||| A [1]\n[VP] ||| a [NP,1] ||| B [1]\n[S] ||| a [N,1] ||| C [1]"}}.open(t)
 	for explore, want := range map[bool]int{false: 1, true: 2} {
-		sentence := score.NewSentence(m.Scorer())
-		sentence.Parse([]string{"a", "b"}, score.Settings{Match: model.Soft, ExploreLabelings: explore})
+		sentence := oracle.Parsed(oracle.Rules(t, m.Dir()), []string{"a", "b"}, stele.Options{Match: model.Soft, ExploreLabelings: explore})
 		cubes := 0
 		for _, match := range sentence.Chart.Matches {
 			if sentence.Chart.Sides[match.Side].Table == 0 {

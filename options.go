@@ -3,125 +3,106 @@ package stele
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
-	"github.com/stele-mt/stele/cube"
+	"github.com/stele-mt/stele/internal/decode"
+	"github.com/stele-mt/stele/internal/input"
+	"github.com/stele-mt/stele/internal/search"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
 
+// Options control one translation, as the flags of stele decode do. The zero value
+// asks for the best translation under the model's own settings. The fields are:
+//
+//	NBest            int          distinct translations to return, if there are so many
+//	AllDerivations   bool         list the best derivations, even if some read the same
+//	SumDerivations   int          rank translations by their sum over so many derivations
+//	Links, Tree      bool         fill those fields of each Hypothesis
+//	Tokenized        bool         bypass the model's tokeniser: tokens go in and come out
+//	Glossary         *Glossary    terms that the output must use
+//	Input            Input        what a line may hold besides words
+//	SourceTrees      *Trees       the parses of the lines, for an HR-SCFG
+//	Search           Search       Guided or Cube
+//	PopLimit         int          the effort of the search, or Unlimited
+//	TableLimit       int          the rules tried for each source side, or Unlimited
+//	Match            model.Match  how labels are matched
+//	ExploreLabelings bool         start a cube for each tuple of gap labels
+//	Shuffle          bool         queue cubes in an order drawn from Seed and the sentence
+//	Seed             uint64
+type Options = search.Options
+
 // Search names a search algorithm.
-type Search string
+type Search = search.Algorithm
 
 // The searches.
 const (
 	// Guided spends its effort where a first pass shows that it can matter.
-	Guided Search = "guided"
+	Guided = search.Guided
 	// Cube is textbook cube pruning, with the same number of pops in every cell.
-	Cube Search = "cube"
+	Cube = search.Cube
 )
-
-// Validate returns an error unless s is one of the searches.
-func (s Search) Validate() error {
-	if s != Guided && s != Cube {
-		return fmt.Errorf("unknown search %q: want %s or %s", s, Guided, Cube)
-	}
-	return nil
-}
 
 const (
 	// Unlimited, as a pop limit or a table limit, turns that pruning off.
-	Unlimited = -1
+	Unlimited = search.Unlimited
 	// DefaultPopLimit and DefaultCubePopLimit are the pop limits of the two searches.
-	DefaultPopLimit     = 200
-	DefaultCubePopLimit = 1000
+	DefaultPopLimit     = search.DefaultPopLimit
+	DefaultCubePopLimit = search.DefaultCubePopLimit
 	// MaxWords is the most tokens that are translated as one sentence. A longer
 	// line is translated in pieces, cut after punctuation where there is some.
-	MaxWords = 200
+	MaxWords = decode.MaxWords
 	// MaxNBest is the longest list that can be asked for.
-	MaxNBest = 1_000_000
+	MaxNBest = search.MaxNBest
 )
 
-// Options control one translation. The zero value asks for the best translation
-// under the model's own settings.
-type Options struct {
-	// NBest is how many distinct translations to return, if there are so many.
-	NBest int
-	// AllDerivations lists the NBest best derivations, even if some read the same.
-	AllDerivations bool
-	// SumDerivations, if not 0, ranks translations by their sum over so many of
-	// the best derivations. That sum is then the Score of each.
-	SumDerivations int
-	// Links and Tree fill those fields of each Hypothesis.
-	Links, Tree bool
+// Input says what a line may hold besides words. With the zero value, all of it is words.
+//
+//	Markup       Markup  unless empty, read Moses's tags under this policy
+//	Lattices     bool    read each line as a lattice in Python Lattice Format
+//	Segments     bool    read a line that is wrapped in <seg id="7"> and </seg>
+//	GrammarFiles bool    also read the files that <seg grammar="..."> names, whatever they are
+type Input = input.Options
 
-	// Tokenized bypasses a model's tokeniser and escapes: tokens go in, and Text is Tokens.
-	Tokenized bool
-	// Glossary, unless nil, holds terms that the output must use.
-	Glossary *Glossary
-	// Input says what a line may hold besides words.
-	Input Input
-	// SourceTrees has the parses of the lines, for an HR-SCFG. Translate takes the first.
-	SourceTrees *Trees
+// Markup says what becomes of the translations that Moses's tags give.
+type Markup = input.Policy
 
-	Search Search
-	// PopLimit is the effort of the search: more is slower, with fewer search errors.
-	PopLimit int
-	// TableLimit is how many rules are tried for each source side.
-	TableLimit int
+// The policies for markup.
+const (
+	Ignore     = input.Ignore
+	Inclusive  = input.Inclusive
+	Exclusive  = input.Exclusive
+	Constraint = input.Constraint
+)
 
-	// Match is how labels are matched.
-	Match model.Match
-	// ExploreLabelings starts a cube for each tuple of gap labels of a source side.
-	ExploreLabelings bool
-	// Shuffle queues cubes in an order drawn from Seed and the sentence, which decides ties.
-	Shuffle bool
-	Seed    uint64
-}
+// Glossary holds terms that the output must use. It is safe for concurrent use, with any number of models.
+type Glossary = input.Glossary
 
-// plan is Options with the defaults filled in.
-type plan struct {
-	Options
-	text     text
-	settings score.Settings
-	search   cube.Options
-}
+// Term is a Source phrase and a Target for it, written as the model's input and output are.
+type Term = input.Term
+
+// The limits of a glossary.
+const (
+	MaxTerms            = input.MaxTerms
+	MaxTermLength       = input.MaxTermLength
+	MaxTermTranslations = input.MaxTermTranslations
+)
+
+// NewGlossary returns a glossary of the given terms.
+func NewGlossary(terms []Term) (*Glossary, error) { return input.NewGlossary(terms) }
+
+// ReadGlossary reads a file with a source, a tab and a target on each line.
+func ReadGlossary(path string) (*Glossary, error) { return input.ReadGlossary(path) }
 
 // CheckOptions returns the error that Translate would give for the options.
 func (m *Model) CheckOptions(options Options) error {
-	_, err := m.plan(options)
+	_, err := m.complete(options)
 	return err
 }
 
-func (m *Model) plan(o Options) (plan, error) {
-	defaults := m.scorer.Config.Search
-	o.Match, o.Search = cmp.Or(o.Match, defaults.Match), cmp.Or(o.Search, Guided)
-	switch {
-	case o.NBest < 0 || o.NBest > MaxNBest:
-		return plan{}, fmt.Errorf("the length of an n-best list must be from 1 to %d, not %d", MaxNBest, o.NBest)
-	case o.SumDerivations < 0 || o.SumDerivations > MaxNBest:
-		return plan{}, fmt.Errorf("the number of derivations to sum over must be from 1 to %d, not %d", MaxNBest, o.SumDerivations)
-	case o.SumDerivations > 0 && o.AllDerivations:
-		return plan{}, errors.New("derivations that are summed cannot also be listed apart")
-	case o.PopLimit < Unlimited || o.TableLimit < Unlimited:
-		return plan{}, errors.New("a limit cannot be negative")
-	case o.Match == model.Preference && !m.scorer.HasPreferences():
-		return plan{}, errors.New("preference matching needs a grammar that was extracted with --match preference")
+// complete fills in the model's defaults.
+func (m *Model) complete(options Options) (Options, error) {
+	o, err := search.Complete(options, m.rules.Config.Search)
+	if err == nil && o.Match == model.Preference && !m.rules.HasPreferences() {
+		err = errors.New("preference matching needs a grammar that was extracted with --match preference")
 	}
-	o.NBest = max(o.NBest, 1)
-	popLimit := DefaultPopLimit
-	if o.Search == Cube {
-		popLimit = DefaultCubePopLimit
-	}
-	var t text
-	if !o.Tokenized {
-		t = m.text
-	}
-	return plan{
-		Options: o, text: t,
-		settings: score.Settings{
-			Match: o.Match, TableLimit: max(cmp.Or(o.TableLimit, defaults.TableLimit), 0), ExploreLabelings: o.ExploreLabelings,
-		},
-		search: cube.Options{PopLimit: max(cmp.Or(o.PopLimit, popLimit), 0), Textbook: o.Search == Cube, Alternatives: max(o.NBest, o.SumDerivations)},
-	}, cmp.Or(o.Search.Validate(), o.Match.Validate(), m.checkInput(&o), m.checkTrees(&o))
+	return o, cmp.Or(err, m.checkInput(&o), m.checkTrees(&o))
 }

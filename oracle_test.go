@@ -12,10 +12,11 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/cube"
+	"github.com/stele-mt/stele/internal/decode"
+	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
 
 var seeds = flag.Uint64("seeds", 6, "random models of each shape to compare with the brute-force decoder")
@@ -63,6 +64,7 @@ func compareWithOracle(t *testing.T, seed uint64, shape oracle.Shape) {
 	slow, sentences := oracle.Random(seed, shape)
 	fast, match := open(t, slow.Compile(t)), cmp.Or(shape.Match, model.Strict)
 	check.OK(t, fast.Check())
+	inside := oracle.Rules(t, fast.Dir())
 	const everything = oracle.MaxDerivations + 1
 	for _, words := range sentences {
 		all, _ := slow.Translate(words, match)
@@ -91,33 +93,34 @@ func compareWithOracle(t *testing.T, seed uint64, shape oracle.Shape) {
 				expect(options, stele.ErrNoParse)
 			}
 		}
-		checkSearchScores(t, fast.Scorer(), words, match, len(all))
+		checkSearchScores(t, inside, words, match, len(all))
 	}
 }
 
 // checkSearchScores compares the one number that the search keeps for each derivation with
 // the score that is read back. They may differ by a constant, the cost of the markers.
-func checkSearchScores(t *testing.T, scorer *score.Scorer, words []string, match model.Match, count int) {
+func checkSearchScores(t *testing.T, m *rules.Weighted, words []string, match model.Match, count int) {
 	t.Helper()
-	sentence := score.NewSentence(scorer)
-	sentence.Parse(words, score.Settings{Match: match})
+	sentence := oracle.Parsed(m, words, unpruned(stele.Options{Match: match, NBest: oracle.MaxDerivations}))
 	var search cube.Search
-	check.OK(t, search.Run(t.Context(), sentence, cube.Options{Textbook: true, Alternatives: oracle.MaxDerivations}))
+	check.OK(t, search.Run(t.Context(), sentence))
 	if got := search.Forest.Derivations(); got != float64(count) {
 		t.Fatalf("%q: the forest has %v derivations, want %d", words, got, count)
 	}
 	var list chart.KBest
 	list.Reset(&search.Forest, nil)
 	var offset float64
+	reader := decode.NewReader(sentence)
 	for rank := range count {
 		steps, scaled, _ := list.Next(nil)
-		text, _, read := sentence.Read(steps)
-		kept := float64(scaled) * scorer.Scale
+		h := reader.Read(steps, false, false)
+		text, read := h.Text, h.Score
+		kept := float64(scaled) * m.Weights.Scale
 		if rank == 0 {
 			offset = read - kept
 		}
-		penalty := scorer.Config.WordPenalty
-		if markers := 2 * penalty.Value * scorer.Weights[penalty.Feature]; !oracle.Near(read, kept) && !oracle.Near(read, kept-markers) || !oracle.Near(read, kept+offset) {
+		penalty := m.Config.WordPenalty
+		if markers := 2 * penalty.Value * m.Weights.ByName[penalty.Feature]; !oracle.Near(read, kept) && !oracle.Near(read, kept-markers) || !oracle.Near(read, kept+offset) {
 			t.Fatalf("%q, rank %d, %q: the search has %v, but the features give %v", words, rank, text, kept, read)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/compile"
+	"github.com/stele-mt/stele/internal/compat"
 	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/internal/testkit/testdir"
@@ -39,7 +40,7 @@ func TestOutputDependsOnNeitherThreadsNorEarlierSentences(t *testing.T) {
 			options.Links, options.Tree = true, true
 			result := translate(t, open(t, dir), line, options)
 			result.ID = id
-			want = result.AppendNBest(want)
+			want = compat.AppendNBest(want, &result)
 		}
 		m := open(t, dir)
 		for _, threads := range []int{1, 2, 7} {
@@ -60,7 +61,7 @@ func TestStoredAndComputedRankingsAgree(t *testing.T) {
 			check.OK(t, os.Remove(path))
 		}
 		computed := open(t, bare)
-		if !stored.Scorer().IsRanked() || computed.Scorer().IsRanked() {
+		if !stored.IsRanked() || computed.IsRanked() {
 			t.Fatal("exactly one of the models must have a stored ranking")
 		}
 		sameOutput(t, computed, stored, input)
@@ -88,7 +89,7 @@ func TestEditedWeightsLeaveNoStaleRanking(t *testing.T) {
 	edited := open(t, dir)
 	check.OK(t, compile.Reweigh(t.Context(), dir, nil, 0))
 	ranked := open(t, dir)
-	if edited.Scorer().IsRanked() || !ranked.Scorer().IsRanked() || mustList(t, edited, input, stele.Options{}) == before {
+	if edited.IsRanked() || !ranked.IsRanked() || mustList(t, edited, input, stele.Options{}) == before {
 		t.Error("the edit must count at once, and be ranked only when asked")
 	}
 	sameOutput(t, edited, ranked, input)
@@ -158,7 +159,7 @@ func TestFilteredModelTranslatesItsInputAlike(t *testing.T) {
 	out := t.TempDir()
 	check.OK(t, files.Compile(t.Context(), out, compile.Options{Filter: [][]string{strings.Fields(input[1]), strings.Fields(input[2])}}))
 	whole, filtered := open(t, dir), open(t, out)
-	if kept, all := filtered.Scorer().Grammars[0].Rules, whole.Scorer().Grammars[0].Rules; kept >= all {
+	if kept, all := oracle.Rules(t, filtered.Dir()).Grammars[0].Rules, oracle.Rules(t, whole.Dir()).Grammars[0].Rules; kept >= all {
 		t.Errorf("the filter keeps %d of %d rules", kept, all)
 	}
 	sameOutput(t, filtered, whole, input[1:3])

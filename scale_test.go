@@ -10,6 +10,7 @@ import (
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/model"
 )
 
@@ -66,7 +67,7 @@ func TestGrammarPast4GiB(t *testing.T) {
 			rule.Target, rule.Links = []grammar.Symbol{7, 8}, nil
 		}
 	})
-	if size, got := m.Scorer().Grammars[0].Size(), translate(t, m, "1999", stele.Options{}); size <= 1<<32 || got.Text() != "7 8" {
+	if size, got := oracle.Rules(t, m.Dir()).Grammars[0].Size(), translate(t, m, "1999", stele.Options{}); size <= 1<<32 || got.Text() != "7 8" {
 		t.Errorf("a grammar of %d bytes gives %+v", size, got)
 	}
 }

@@ -5,29 +5,17 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/stele-mt/stele/internal/decode"
 	"github.com/stele-mt/stele/internal/input"
 )
-
-// Input says what a line may hold besides words. With the zero value, all of it is words.
-type Input struct {
-	// Markup, unless empty, reads Moses's tags, and says what becomes of the translations that they give.
-	Markup input.Policy
-	// Lattices reads each line as a lattice in Python Lattice Format.
-	Lattices bool
-	// Segments reads a line that is wrapped in <seg id="7"> and </seg>.
-	Segments bool
-	// GrammarFiles is Segments, and also reads the files that <seg grammar="...">
-	// names. Whoever writes the input can then have any file read.
-	GrammarFiles bool
-}
 
 func (m *Model) checkInput(o *Options) error {
 	switch {
 	case o.Input.Lattices && (o.Input.Markup != "" || o.Glossary != nil):
 		return errors.New("lattices cannot be combined with markup or a glossary")
-	case (o.Input.Lattices || o.Input.GrammarFiles) && m.scorer.Config.Factors != nil:
+	case (o.Input.Lattices || o.Input.GrammarFiles) && m.rules.Config.Factors != nil:
 		return errors.New("a model with factors takes no lattices and no grammars for single sentences")
-	case o.Input.GrammarFiles && m.scorer.Config.Phrases != nil:
+	case o.Input.GrammarFiles && m.rules.Config.Phrases != nil:
 		return errors.New("a phrase-based model takes no grammars for single sentences")
 	case o.Input.Markup != "":
 		return o.Input.Markup.Validate()
@@ -45,7 +33,7 @@ type source struct {
 }
 
 // read returns what it has read so far with any error.
-func (m *Model) read(ctx context.Context, line string, p *plan) (s source, err error) {
+func (m *Model) read(ctx context.Context, line string, t *text, p *Options) (s source, err error) {
 	segment := input.Segment{Text: line}
 	if s.text = line; p.Input.Segments || p.Input.GrammarFiles {
 		if segment, err = input.ParseSegment(line); err != nil {
@@ -57,17 +45,17 @@ func (m *Model) read(ctx context.Context, line string, p *plan) (s source, err e
 	case len(segment.Grammars) > 0 && !p.Input.GrammarFiles:
 		return s, errors.New("the segment names a grammar file, and reading those is not turned on")
 	case p.Input.Lattices:
-		scores := input.LatticeScores{Name: m.scorer.Config.Input.LatticeName, AsWritten: m.scorer.Config.Input.LatticeAsWritten, Weight: m.scorer.WeightOf}
-		s.words, s.extras, err = input.ParseLattice(p.text.spell(p.text.source, s.text), scores)
+		scores := input.LatticeScores{Name: m.rules.Config.Input.LatticeName, AsWritten: m.rules.Config.Input.LatticeAsWritten, Weight: m.rules.Weights.Of}
+		s.words, s.extras, err = input.ParseLattice(t.spell(t.source, s.text), scores)
 	case p.Input.Markup != "":
-		s.words, s.plain, s.extras, err = p.text.parseMarkup(s.text, p.Input.Markup)
+		s.words, s.plain, s.extras, err = t.parseMarkup(s.text, p.Input.Markup)
 	default:
-		s.words, s.plain = p.text.encode(p.text.source, s.text), s.text
+		s.words, s.plain = t.encode(t.source, s.text), s.text
 	}
 	if err == nil {
 		err = m.checkFactors(s.words)
 	}
-	hasWalls := m.scorer.Config.Input.PunctuationWalls && !p.Input.Lattices
+	hasWalls := m.rules.Config.Input.PunctuationWalls && !p.Input.Lattices
 	if err != nil || s.extras == nil && p.Glossary == nil && segment.Grammars == nil && !hasWalls {
 		return s, err
 	}
@@ -78,26 +66,23 @@ func (m *Model) read(ctx context.Context, line string, p *plan) (s source, err e
 		s.extras.AddPunctuationWalls(s.words)
 	}
 	if p.Glossary != nil {
-		s.extras.Choices = p.Glossary.termsFor(&p.text).AppendChoices(s.extras.Choices, m.scorer.Config.Factors.Project([][]string{s.words}, nil)[0])
+		s.extras.Choices = t.termsOf(p.Glossary).AppendChoices(s.extras.Choices, m.rules.Config.Factors.Project([][]string{s.words}, nil)[0])
 	}
 	if err := m.checkChoices(&s); err != nil || segment.Grammars == nil {
 		return s, err
 	}
-	s.extras.Grammar, err = input.ReadGrammar(ctx, segment.Grammars, &m.scorer.Labels)
+	s.extras.Grammar, err = input.ReadGrammar(ctx, segment.Grammars)
 	return s, err
 }
-
-// ErrDenseLattice is the Failure of a lattice that would take too much memory.
-var ErrDenseLattice = errors.New("the rules match the lattice in more ways than the limit allows; prune it")
 
 // ErrFactors is the Failure of a line with a word that lacks the factors that the model reads.
 var ErrFactors = errors.New("wrong factors")
 
 func (m *Model) checkFactors(words []string) error {
-	if m.scorer.Config.Factors == nil {
+	if m.rules.Config.Factors == nil {
 		return nil
 	}
-	factors := m.scorer.Config.Factors.Inputs()
+	factors := m.rules.Config.Factors.Inputs()
 	for _, word := range words {
 		if err := factors.CheckWord(word); err != nil {
 			return fmt.Errorf("%w: %w", ErrFactors, err)
@@ -112,25 +97,17 @@ func (m *Model) checkChoices(s *source) error {
 			if t.Label == "" {
 				continue
 			}
-			if err := input.CheckLabel(t.Label, &m.scorer.Labels); err != nil {
+			if err := input.CheckLabel(t.Label, &m.rules.Labels); err != nil {
 				return err
 			}
 		}
 	}
 	for start := 0; start < len(s.words); {
-		end := pieceEnd(s.words, start, s.extras)
+		end := decode.PieceEnd(s.words, start, s.extras)
 		if end == start {
 			return fmt.Errorf("spans with given translations run on for more than the limit of %d words", MaxWords)
 		}
 		start = end
 	}
 	return nil
-}
-
-// pieceEnd returns where the piece that starts at start ends, or start if there is no place to cut.
-func pieceEnd(words []string, start int, extras *input.Extras) int {
-	if end := extras.CutBefore(start, start+firstPiece(words[start:])); end > start {
-		return end
-	}
-	return extras.CutBefore(start, min(start+MaxWords, len(words)))
 }

@@ -20,7 +20,6 @@ import (
 	"github.com/stele-mt/stele/internal/testkit/testdir"
 	"github.com/stele-mt/stele/internal/tokenize"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
 
 // eachSourceModel runs a test on random models of the shapes that treat a sentence's own rules differently.
@@ -60,7 +59,7 @@ func checkLine(t *testing.T, m *stele.Model, line string, options stele.Options,
 
 // agreesWithSpan reports whether the words from start up to end are all in one
 // rule of t, and whether accepts takes that rule's target side.
-func agreesWithSpan(t *score.Tree, start, end int, accepts func(target string) bool) bool {
+func agreesWithSpan(t *stele.Tree, start, end int, accepts func(target string) bool) bool {
 	for _, child := range t.Children {
 		if child.Start < end && start < child.End {
 			return child.Start <= start && end <= child.End && agreesWithSpan(child, start, end, accepts)
@@ -138,7 +137,7 @@ func TestSegmentGrammarsActAsTheModelsOwn(t *testing.T) {
 			return true
 		})
 		fast := open(t, rest.Compile(t))
-		if fast.Scorer().Labels.Len() < open(t, slow.Compile(t)).Scorer().Labels.Len() {
+		if oracle.Rules(t, fast.Dir()).Labels.Len() < oracle.Rules(t, slow.Compile(t)).Labels.Len() {
 			t.Skip("a label is left in no grammar of the model")
 		}
 		tag := fmt.Sprintf(`<seg id=3 grammar="%s" grammar1='%s'>`, testdir.Write(t, "g", moved[0].String()), testdir.Write(t, "g1", moved[1].String()))

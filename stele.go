@@ -6,13 +6,16 @@ package stele
 
 import (
 	"errors"
+	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/stele-mt/stele/binfmt"
+	"github.com/stele-mt/stele/feature"
+	"github.com/stele-mt/stele/internal/decode"
+	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
 
 // ErrClosed is the error of a Model after Close.
@@ -20,15 +23,14 @@ var ErrClosed = errors.New("the model is closed")
 
 // Model is an open model. It is immutable and safe for concurrent use.
 type Model struct {
-	scorer *score.Scorer
-	text   text
-	users  *atomic.Int32 // the open Models that share the scorer's System
+	rules   *rules.Weighted
+	decoder *decode.Decoder
+	added   []feature.Feature
+	text    text
+	users   *atomic.Int32 // the open Models that share the mapped files
 
 	lifetime sync.RWMutex // read-locked by each call that reads the mapped files
 	closed   bool
-
-	idleMutex sync.Mutex
-	idle      []*worker
 }
 
 // Open maps the model in the folder dir. Replacing the model on disk afterwards
@@ -43,28 +45,46 @@ func Open(dir string) (m *Model, err error) {
 
 // OpenFiles maps the files in dir that config names, whatever model that folder holds.
 func OpenFiles(dir string, config model.Config, weights model.Weights) (*Model, error) {
-	system, err := score.Open(dir, config)
+	text, err := readText(dir, &config)
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{users: new(atomic.Int32)}
-	if m.text, err = readText(dir, &config); err == nil {
-		m.scorer, err = system.Weigh(weights)
-	}
+	w, err := rules.OpenFiles(dir, config, weights)
 	if err != nil {
-		return nil, errors.Join(err, system.Close())
+		return nil, err
 	}
+	m := &Model{rules: w, decoder: &decode.Decoder{Model: w}, text: text, users: new(atomic.Int32)}
 	m.users.Add(1)
 	return m, nil
 }
 
-// WithWeights returns a Model that shares m's files but has other weights. Each
-// must be closed, in any order.
-func (m *Model) WithWeights(weights model.Weights) (other *Model, err error) {
+// WithWeights returns a Model that shares m's files and features but has other
+// weights. Each must be closed, in any order.
+func (m *Model) WithWeights(weights model.Weights) (*Model, error) { return m.with(weights, m.added) }
+
+// WithFeatures is WithWeights for a Model with more features. Their scores have
+// their initial weights, unless m's weights name them.
+func (m *Model) WithFeatures(features ...feature.Feature) (*Model, error) {
+	weights := model.Weights{}
+	for _, f := range features {
+		switch f.(type) {
+		case feature.Local, feature.Stateful, feature.Rescorer, feature.Binder:
+		default:
+			return nil, fmt.Errorf("the feature %T is not local, stateful or a rescorer", f)
+		}
+		for _, score := range f.Scores() {
+			weights[score.Name] = score.Initial
+		}
+	}
+	maps.Copy(weights, m.rules.Weights.ByName)
+	return m.with(weights, slices.Concat(m.added, features))
+}
+
+func (m *Model) with(weights model.Weights, added []feature.Feature) (other *Model, err error) {
 	err = m.reading(func() error {
-		scorer, err := m.scorer.Weigh(weights)
+		w, err := m.rules.Weigh(weights, added...)
 		if err == nil {
-			other = &Model{scorer: scorer, text: m.text, users: m.users}
+			other = &Model{rules: w, decoder: &decode.Decoder{Model: w}, added: added, text: m.text, users: m.users}
 			m.users.Add(1)
 		}
 		return err
@@ -72,15 +92,16 @@ func (m *Model) WithWeights(weights model.Weights) (other *Model, err error) {
 	return other, err
 }
 
-// Weights returns a copy of the model's weights.
-func (m *Model) Weights() model.Weights { return maps.Clone(m.scorer.Weights) }
-
-// Scorer gives access to the model's parts, which live until Close.
-func (m *Model) Scorer() *score.Scorer { return m.scorer }
-
 // Check verifies every byte and every rule of the model. Translation does not
 // need it: that checks what it reads as it goes.
-func (m *Model) Check() error { return m.reading(m.scorer.Check) }
+func (m *Model) Check() error { return m.reading(m.rules.Check) }
+
+// Err returns the first damage that has been found in the model's files.
+func (m *Model) Err() error { return m.rules.Err() }
+
+// FreeIdleMemory gives up the search memory that the model keeps between
+// translations, which is as large as its hardest sentences needed.
+func (m *Model) FreeIdleMemory() { m.decoder.FreeIdle() }
 
 // Close waits for the translations under way, and unmaps the model.
 func (m *Model) Close() error {
@@ -89,12 +110,12 @@ func (m *Model) Close() error {
 	if m.closed {
 		return nil
 	}
-	m.closed, m.idle = true, nil
-	err := m.scorer.Release()
+	m.closed = true
+	m.decoder.FreeIdle()
 	if m.users.Add(-1) == 0 {
-		err = errors.Join(err, m.scorer.Close())
+		return m.rules.Close()
 	}
-	return err
+	return m.rules.Release()
 }
 
 // reading runs read while the files are mapped, and reports any damage that it met.
@@ -104,9 +125,5 @@ func (m *Model) reading(read func() error) error {
 	if m.closed {
 		return ErrClosed
 	}
-	err := binfmt.Guard(read)
-	if damage := m.scorer.Err(); damage != nil {
-		return damage
-	}
-	return err
+	return m.rules.Guard(read)
 }

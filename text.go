@@ -1,7 +1,9 @@
 package stele
 
 import (
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -93,4 +95,16 @@ func (t *text) finish(hypotheses []Hypothesis, source string) {
 			h.Text = t.target.Decode(textio.Fields(h.Tokens), source)
 		}
 	}
+}
+
+// termsOf returns a glossary's terms in the model's tokens.
+func (t *text) termsOf(g *Glossary) *input.Terms {
+	return g.Tokenized(fmt.Sprint(t.files, t.input.Escapes), func(terms *input.Terms, term Term) {
+		source, translation := t.sourcePhrase(term.Source), input.Translation{Words: t.targetPhrase(term.Target), Text: term.Target}
+		terms.Add(source, translation)
+		// At the start of a sentence, the term is truecased with it.
+		if initial := t.encode(t.source, term.Source); !slices.Equal(initial, source) {
+			terms.Add(initial, translation)
+		}
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/stele-mt/stele/internal/parallel"
+	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/internal/textio"
 )
 
@@ -19,7 +20,7 @@ func (m *Model) Translate(ctx context.Context, line string, options Options) (Re
 }
 
 func (m *Model) translateLine(ctx context.Context, id int, line string, options Options) (Result, error) {
-	p, err := m.plan(options)
+	p, err := m.complete(options)
 	if err != nil {
 		return Result{}, err
 	}
@@ -30,21 +31,23 @@ func (m *Model) translateLine(ctx context.Context, id int, line string, options 
 		return copied(line, textio.Fields(line), &p, textio.ErrBinary), nil
 	}
 	var result Result
+	var t text
+	if !p.Tokenized {
+		t = m.text
+	}
 	err = m.reading(func() error {
-		s, err := m.read(ctx, line, &p)
+		s, err := m.read(ctx, line, &t, &p)
 		defer func() { result.Segment = s.segment }()
 		if err != nil {
 			result = copied(s.text, textio.Fields(s.text), &p, err)
 			return ctx.Err()
 		}
-		if err := p.constrain(id, s.words); err != nil {
+		labels, err := p.SourceTrees.Chart(id, s.words)
+		if err != nil {
 			return err
 		}
-		p.settings.Extras = s.extras
-		w := m.takeWorker()
-		hypotheses, err := w.translate(ctx, s.words, &p)
-		m.returnWorker(w)
-		p.text.finish(hypotheses, s.plain)
+		hypotheses, err := m.decoder.Translate(ctx, rules.Input{Words: s.words, Extras: s.extras, LabelChart: labels}, &p)
+		t.finish(hypotheses, s.plain)
 		if result = (Result{Source: s.words, Hypotheses: hypotheses}); err == nil && len(hypotheses) == 0 {
 			result = copied(s.text, s.words, &p, ErrNoParse)
 		} else if errors.Is(err, ErrDenseLattice) {
@@ -59,7 +62,7 @@ func (m *Model) translateLine(ctx context.Context, id int, line string, options 
 }
 
 // copied returns a line as its own translation.
-func copied(line string, words []string, p *plan, why error) Result {
+func copied(line string, words []string, p *Options, why error) Result {
 	h := Hypothesis{Text: strings.Join(textio.Fields(line), " "), Tokens: strings.Join(words, " ")}
 	if p.Links {
 		h.Links = []Link{}

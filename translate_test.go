@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/compat"
 	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/internal/textio"
@@ -61,7 +62,7 @@ func TestFailedSentenceIsCopiedAndTheOthersGoOn(t *testing.T) {
 
 func TestEmptyFieldsKeepTheirPlaceInAList(t *testing.T) {
 	result := stele.Result{Hypotheses: []stele.Hypothesis{{Links: []stele.Link{}, Tree: &stele.Tree{Label: "X"}}}}
-	got := strings.Split(string(result.AppendNBest(nil)), " ||| ")
+	got := strings.Split(string(compat.AppendNBest(nil, &result)), " ||| ")
 	if want := []string{"0", "", "", "0", "", "(X{0-0})\n"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -76,7 +77,7 @@ func TestWordsThatLookLikeSyntaxAreWords(t *testing.T) {
 	if best := result.Hypotheses[0]; best.Text != line+" A" || featureOf(best, "LanguageModel") != -1-9*5-1-2 || len(best.Links) != 10 {
 		t.Errorf("got %+v", best)
 	}
-	fields := strings.Split(string(result.AppendNBest(nil)), "|||")
+	fields := strings.Split(string(compat.AppendNBest(nil, &result)), "|||")
 	if len(fields) != 6 || len(strings.Fields(fields[1])) != 10 || strings.Count(fields[5], "(") != strings.Count(fields[5], ")") {
 		t.Errorf("the n-best line cannot be parsed: %q", fields)
 	}
@@ -127,7 +128,7 @@ func TestLinksAndTreeOfReorderedRules(t *testing.T) {
 [X] ||| va ||| go ||| ||| 0-0`}}.open(t)
 	best := translate(t, m, "ne va pas de chat noir", stele.Options{Links: true, Tree: true}).Hypotheses[0]
 	const want = "black cat of do not go ||| 0-4 1-5 2-4 3-2 4-1 5-0 ||| (GOAL{0-6} (X{0-6} (X{4-6} black cat) of (X{0-3} do not (X{1-2} go))))"
-	if got := string(best.AppendExtras([]byte(best.Text))); got != want {
+	if got := string(compat.AppendExtras([]byte(best.Text), &best)); got != want {
 		t.Errorf("got %s", got)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/model"
 )
 
@@ -23,7 +24,7 @@ func (s *subject) benchmarkCompiler(b *testing.B) {
 		}
 	})
 	b.Run("Rank", func(b *testing.B) {
-		rules := s.open(b).Scorer().Grammars[0].Rules
+		rules := oracle.Rules(b, s.open(b).Dir()).Grammars[0].Rules
 		for b.Loop() {
 			check.OK(b, compile.Reweigh(b.Context(), s.dir, nil, 1))
 		}

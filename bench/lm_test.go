@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/lm"
 )
 
@@ -18,7 +19,7 @@ func (s *subject) benchmarkLM(b *testing.B) {
 			check.OK(b, builder.Write(io.Discard))
 		}
 	})
-	m := s.open(b).Scorer().LMs[0]
+	m := oracle.Rules(b, s.open(b).Dir()).LMs[0]
 	var sentences [][]lm.Word
 	queries := 0
 	for _, line := range lines(b, s.Text) {

@@ -8,11 +8,12 @@ import (
 
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/testkit/check"
+	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/trie"
 )
 
 func (s *subject) benchmarkTrie(b *testing.B) {
-	g := s.open(b).Scorer().Grammars[0]
+	g := oracle.Rules(b, s.open(b).Dir()).Grammars[0]
 	var keys [][]trie.Symbol
 	check.OK(b, g.EachSide(func(_ grammar.Side, key []trie.Symbol) error {
 		keys = append(keys, slices.Clone(key))

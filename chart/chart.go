@@ -17,10 +17,17 @@ type Table struct {
 	Trie *trie.Trie
 	// Keys has the trie's symbol for each position: <s>, the words, then </s>.
 	Keys []trie.Symbol
+	Limits
+}
+
+// Limits say where the rules of a Table may apply.
+type Limits struct {
 	// MaxSpan is the most words that a rule may cover, goal rules aside; 0 is any number.
 	MaxSpan int
 	// MaxGoalSpan is the most positions that a goal rule may cover; 0 is any number.
 	MaxGoalSpan int
+	// Backoff drops its matches wherever an earlier table has a rule without gaps.
+	Backoff bool
 }
 
 // Builtins says which rules the parser supplies itself.
@@ -38,6 +45,7 @@ const (
 	GlueNext              // GOAL -> GOAL X
 	GlueEnd               // GOAL -> GOAL </s>
 	GlueEmpty             // GOAL -> <s> </s>
+	GlueBegin             // GOAL -> <s>, which only a left-to-right search uses
 )
 
 // Side is an unlabelled source side that matches somewhere in the sentence.
@@ -95,3 +103,27 @@ func (c *Chart) Root() (int32, bool) {
 
 // GapsOf returns the cells that fill the gaps of a match, in source order.
 func (c *Chart) GapsOf(m Match) []int32 { return c.Gaps[m.Gaps : m.Gaps+c.Sides[m.Side].Arity] }
+
+// AddSide adds a side, and returns its place in Sides.
+func (c *Chart) AddSide(side Side) int32 {
+	c.Sides = append(c.Sides, side)
+	return int32(len(c.Sides) - 1)
+}
+
+// MoveCellsTo hands the cells and their matches to another chart, so that finer ones can be added. The sides stay.
+func (c *Chart) MoveCellsTo(other *Chart) {
+	other.Cells, c.Cells = c.Cells, other.Cells[:0]
+	other.Matches, c.Matches = c.Matches, other.Matches[:0]
+	other.Gaps, c.Gaps = c.Gaps, other.Gaps[:0]
+}
+
+// AddCell adds a cell, as yet without matches.
+func (c *Chart) AddCell(start, end int32) {
+	c.Cells = append(c.Cells, Cell{start, end, int32(len(c.Matches)), int32(len(c.Matches))})
+}
+
+// AddMatch adds a match to the last cell.
+func (c *Chart) AddMatch(side int32, gaps []int32) {
+	c.Matches, c.Gaps = append(c.Matches, Match{side, int32(len(c.Gaps))}), append(c.Gaps, gaps...)
+	c.Cells[len(c.Cells)-1].LastMatch++
+}

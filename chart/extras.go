@@ -14,10 +14,14 @@ type Extras struct {
 	// Arcs, unless nil, make the sentence a lattice: for each position, they are the
 	// words that leave it. The tables then have NoKey at the positions of words.
 	Arcs [][]Arc
-	// Admit, unless nil, decides whether a match may stand, and may give it another side.
-	Admit func(start, end int32, m *Match) bool
+	// Distances holds the words on the shortest path between two nodes of the lattice, counted from 0.
+	Distances [][]int
+	// Claims keep all rules away from some words, but for those of the table Claimant.
+	Claims   []Claim
+	Claimant int32
 
 	trails []trail
+	filter filter
 }
 
 // Anchor is a side that matches from Start up to End.
@@ -111,15 +115,4 @@ func (c *Chart) fileAnchors(start int) {
 			c.file(c.addSide(anchor.Table, anchor.ID, 0), anchor.End)
 		}
 	}
-}
-
-// dropRefused removes the matches filed under end that Admit refuses.
-func (c *Chart) dropRefused(start, end int) {
-	kept := c.pending[end][:0]
-	for _, m := range c.pending[end] {
-		if kept = append(kept, m); !c.Admit(int32(start), int32(end), &kept[len(kept)-1]) {
-			kept = kept[:len(kept)-1]
-		}
-	}
-	c.pending[end] = kept
 }

@@ -46,10 +46,11 @@ func (c *Chart) Parse(tables []Table, words int, builtins Builtins) {
 func rootOf(table int) int32 { return int32(table + 1) }
 
 func (c *Chart) reset(tables []Table, words int) {
-	c.tables, c.length, c.width = tables, words+2, 1
+	c.length, c.width = words+2, 1
+	c.tables = c.startFilter(tables)
 	c.Cells, c.Matches, c.Gaps, c.Sides, c.Unary = c.Cells[:0], c.Matches[:0], c.Gaps[:0], c.Sides[:0], c.Unary[:0]
 	c.prefixes = append(c.prefixes[:0], prefix{})
-	for i, table := range tables {
+	for i, table := range c.tables {
 		c.width = max(c.width, c.spanOf(&table))
 		c.prefixes = append(c.prefixes, prefix{node: table.Trie.Root(), table: int32(i), side: -1})
 	}
@@ -226,8 +227,7 @@ func (c *Chart) explore(at int32, key trie.Symbol) int32 {
 }
 
 func (c *Chart) addSide(table int32, id grammar.Side, arity int32) int32 {
-	c.Sides = append(c.Sides, Side{Table: table, ID: id, Arity: arity})
-	return int32(len(c.Sides) - 1)
+	return c.AddSide(Side{Table: table, ID: id, Arity: arity})
 }
 
 func (c *Chart) file(side int32, end int) {
@@ -239,7 +239,7 @@ func (c *Chart) file(side int32, end int) {
 
 // closeCell turns the matches filed under end into a cell, if there are any.
 func (c *Chart) closeCell(start, end int) (int32, bool) {
-	if c.Admit != nil {
+	if c.filter.active {
 		c.dropRefused(start, end)
 	}
 	matches := c.pending[end]

@@ -4,16 +4,15 @@ package compile
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 
 	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
 
 // DefaultMemory is how many bytes of rules are sorted at a time.
@@ -133,24 +132,11 @@ func AddLM(ctx context.Context, draft *model.Draft, path string) (string, error)
 // Commit ranks the rules of config's grammars under the weights, and then makes
 // draft's folder hold the model.
 func Commit(ctx context.Context, draft *model.Draft, config model.Config, weights model.Weights, threads int) error {
-	rankings, err := rank(ctx, draft, config, weights, threads)
+	rankings, err := rules.StoreRankings(ctx, draft, config, weights, threads)
 	if err != nil {
 		return err
 	}
 	return draft.Commit(config, weights, rankings...)
-}
-
-func rank(ctx context.Context, draft *model.Draft, config model.Config, weights model.Weights, threads int) (files []string, err error) {
-	system, err := score.Open(draft.Dir, config)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, system.Close()) }()
-	err = binfmt.Guard(func() (err error) {
-		files, err = system.StoreRankings(ctx, draft, weights, threads)
-		return err
-	})
-	return files, err
 }
 
 // Reweigh gives the model in dir new weights, or with nil keeps those that it
@@ -173,7 +159,7 @@ func CommitWeights(ctx context.Context, revision *model.Revision, weights model.
 	if weights == nil {
 		ranked = revision.Weights
 	}
-	rankings, err := rank(ctx, revision.Draft, revision.Config, ranked, threads)
+	rankings, err := rules.StoreRankings(ctx, revision.Draft, revision.Config, ranked, threads)
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,8 @@ func exported(t *testing.T, dir string, dialect grammar.Dialect, options compile
 	defer func() { check.OK(t, m.Close()) }()
 	check.OK(t, m.Check())
 	var out bytes.Buffer
-	columns, err = compile.Export(t.Context(), &out, m.Scorer(), dialect, options)
+	exported, err := compile.Export(t.Context(), &out, m.Dir(), dialect, options)
+	columns = exported.Columns
 	check.OK(t, err)
 	return out.String(), columns
 }

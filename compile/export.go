@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 	"github.com/stele-mt/stele/trie"
 )
 
@@ -28,28 +28,49 @@ type ExportOptions struct {
 	NoLabels bool
 }
 
-// Export writes the rules of a model as one text table. It returns the features
-// that a Moses table has as its scores, in order.
-func Export(ctx context.Context, out io.Writer, scorer *score.Scorer, dialect grammar.Dialect, options ExportOptions) ([]string, error) {
+// Exported describes a table that Export wrote.
+type Exported struct {
+	// Columns are the features that a Moses table has as its scores, in order.
+	Columns []string
+	// Goal spells the goal label. It is not GOAL if an ordinary label has that name.
+	Goal string
+}
+
+// Export writes the rules of the model in dir as one text table.
+func Export(ctx context.Context, out io.Writer, dir string, dialect grammar.Dialect, options ExportOptions) (exported Exported, err error) {
+	err = rules.Use(dir, func(m *rules.Weighted) error {
+		exported, err = export(ctx, out, m, dialect, options)
+		return err
+	})
+	return exported, err
+}
+
+func export(ctx context.Context, out io.Writer, m *rules.Weighted, dialect grammar.Dialect, options ExportOptions) (Exported, error) {
+	if options.Grammar < 0 || options.Grammar > len(m.Grammars) {
+		return Exported{}, fmt.Errorf("--grammar must be from 1 to %d", len(m.Grammars))
+	}
 	var tables []int
 	var grammars []*grammar.Grammar
-	for table, g := range scorer.Grammars {
+	for table, g := range m.Grammars {
 		if options.Grammar == 0 || options.Grammar == table+1 {
 			tables, grammars = append(tables, table), append(grammars, g)
 		}
 	}
-	layout, err := newLayout(scorer.Config.Phrases, grammars, dialect, options.Reordering)
+	layout, err := newLayout(m.Config.Phrases, grammars, dialect, options.Reordering)
 	if err != nil {
-		return nil, err
+		return Exported{}, err
+	}
+	for slices.Contains(m.Labels.All()[grammar.X:], layout.goal) {
+		layout.goal += "_"
 	}
 	for i, g := range grammars {
-		write, entry := layout.writer(out, g), scorer.Config.Grammars[tables[i]]
+		write, entry := layout.writer(out, g), m.Config.Grammars[tables[i]]
 		if options.NoLabels {
 			write = withoutLabels(write)
 		}
-		keeps := keeperOf(g, scorer.Config.Factors.Project(options.Filter, entry.SourceFactors), entry.MaxSpan)
-		selection := scorer.Selection(scorer.Config.Search.Match, options.TableLimit)
-		reader, lister := g.Reader(), scorer.NewLister()
+		keeps := keeperOf(g, m.Config.Factors.Project(options.Filter, entry.SourceFactors), entry.MaxSpan)
+		selection := m.Selection(m.Config.Search.Match, options.TableLimit)
+		reader, lister := g.Reader(), m.NewLister()
 		err := g.EachSide(func(side grammar.Side, key []trie.Symbol) error {
 			switch {
 			case ctx.Err() != nil || !keeps(key):
@@ -60,10 +81,10 @@ func Export(ctx context.Context, out io.Writer, scorer *score.Scorer, dialect gr
 			return reader.Each(side, key, write)
 		})
 		if err != nil {
-			return nil, err
+			return Exported{}, err
 		}
 	}
-	return layout.columns, scorer.Err()
+	return Exported{layout.columns, layout.goal}, nil
 }
 
 func withoutLabels(write func(*grammar.Rule) error) func(*grammar.Rule) error {
@@ -83,13 +104,14 @@ func withoutLabels(write func(*grammar.Rule) error) func(*grammar.Rule) error {
 // layout says what an exported table holds of each rule.
 type layout struct {
 	dialect    grammar.Dialect
+	goal       string
 	columns    []string
 	hidden     []string              // the values that belong in reordering tables
 	reordering *model.ReorderingType // set for such a table
 }
 
 func newLayout(phrases *model.Phrases, grammars []*grammar.Grammar, dialect grammar.Dialect, reordering int) (layout, error) {
-	l := layout{dialect: dialect, hidden: phrases.Columns()}
+	l := layout{dialect: dialect, goal: grammar.GoalName, hidden: phrases.Columns()}
 	if dialect == grammar.MosesPhrase && slices.ContainsFunc(grammars, hasStructure) {
 		return l, errors.New("a phrase table cannot hold rules with gaps or labels: use the format moses")
 	}
@@ -109,6 +131,7 @@ func hasStructure(g *grammar.Grammar) bool { return g.MaxGaps > 0 || g.Labeled |
 
 func (l *layout) writer(out io.Writer, g *grammar.Grammar) func(*grammar.Rule) error {
 	printer, hidden := g.Printer(l.dialect, l.columns), g.Printer(l.dialect, l.hidden).Columns
+	printer.Goal = l.goal
 	var line, last []byte
 	return func(rule *grammar.Rule) error {
 		if l.reordering == nil {

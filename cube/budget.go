@@ -104,7 +104,7 @@ func (e *effort) widen(by float32) {
 
 func (s *Search) budgetOf(id int32) budget {
 	switch {
-	case s.options.PopLimit == 0:
+	case s.options.Exhaustive():
 		return budget{limit: math.MaxInt32}
 	case !s.guided:
 		return budget{limit: s.options.PopLimit, optimism: -labelShortfall}

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/internal/flat"
 )
 
@@ -14,6 +15,7 @@ type cell struct {
 	budget
 	floor float32 // no candidate below it is kept; it rises as better ones turn up
 	final bool    // the cell covers the whole sentence
+	span  feature.Span
 
 	matches  []int32
 	corner   []int32  // the best filler of each gap of a cube
@@ -24,7 +26,7 @@ type cell struct {
 
 func (s *Search) begin(b budget) {
 	s.budget, s.floor = b, float32(math.Inf(-1))
-	s.reset(b.limit)
+	s.reset(b.limit, s.alternatives)
 	s.queue, s.postponed = s.queue[:0], s.postponed[:0]
 	s.visited.Clear()
 }
@@ -32,7 +34,7 @@ func (s *Search) begin(b budget) {
 func (s *Search) fill(ctx context.Context, id int32, b budget) error {
 	c := &s.sentence.Chart
 	span := c.Cells[id]
-	s.final = int(id) == len(c.Cells)-1
+	s.final, s.span = int(id) == len(c.Cells)-1, s.sentence.Span(span.Start, span.End)
 	s.begin(b)
 	for _, match := range s.matchesOf(span) {
 		m := c.Matches[match]
@@ -64,8 +66,8 @@ func (s *Search) matchesOf(span chart.Cell) []int32 {
 			matches = append(matches, match)
 		}
 	}
-	if s.options.Shuffle != 0 {
-		s.shuffler.Seed(s.options.Shuffle, flat.Pair(span.Start, span.End))
+	if s.options.Shuffle {
+		s.shuffler.Seed(s.shuffleSeed, flat.Pair(span.Start, span.End))
 		for i := len(matches) - 1; i > 0; i-- {
 			j := s.shuffler.Uint64() % uint64(i+1)
 			matches[i], matches[j] = matches[j], matches[i]

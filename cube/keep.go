@@ -4,46 +4,45 @@ import (
 	"slices"
 
 	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/flat"
+	"github.com/stele-mt/stele/internal/search"
 	"github.com/stele-mt/stele/lm"
-	"github.com/stele-mt/stele/score"
 )
 
 // candidate is a rule on particular fillers, scored in full.
 type candidate struct {
 	fragment lm.Fragment
 	score    float32
-	label    grammar.Label
+	state    feature.State
 	rule     int32
 	fillers  int32 // where they start in contest.fillers
 	chain    int32 // along which its fillers advance
-	rival    int32 // the next candidate that recombines with it
 }
 
-// contest recombines the candidates of a cell: those with the same state and
-// label become one item, with the score of the best.
+// contest holds the candidates of a cell. Those with the same states and, under
+// strict matching, the same label become one item, with the score of the best.
 type contest struct {
 	candidates []candidate
 	fillers    []int32
-	winnerOf   flat.Table // by state and label: 1 + a place in winners
-	winners    []int32    // the best candidate of each
-	crowded    int        // the number of winners at which to look at the limit again
+	recombiner search.Recombiner
+	crowded    int // the number of winners at which to look at the limit again
 	order      []uint64
 }
 
-func (c *contest) reset(limit int) {
-	c.candidates, c.fillers, c.winners = append(c.candidates[:0], candidate{}), c.fillers[:0], c.winners[:0]
-	c.winnerOf.Clear()
+func (c *contest) reset(limit int, keepLosers bool) {
+	c.candidates, c.fillers = append(c.candidates[:0], candidate{}), c.fillers[:0]
+	c.recombiner.Reset(keepLosers)
 	c.crowded = limit + limit/2
 }
 
-func (c *contest) newCandidate(fragment lm.Fragment, total float32, label grammar.Label, rule int32, fillers int, chain int32) int32 {
+func (c *contest) newCandidate(fragment lm.Fragment, total float32, state feature.State, rule int32, fillers int, chain int32) int32 {
 	id := len(c.candidates)
 	c.candidates = slices.Grow(c.candidates, 1)[:id+1]
 	// Field by field: a literal would be built on the stack and copied, which stalls the processor.
 	n := &c.candidates[id]
-	n.fragment, n.score, n.label, n.rule, n.fillers, n.chain, n.rival = fragment, total, label, rule, int32(fillers), chain, 0
+	n.fragment, n.score, n.state, n.rule, n.fillers, n.chain = fragment, total, state, rule, int32(fillers), chain
 	return int32(id)
 }
 
@@ -55,39 +54,33 @@ func appendFew(list, few []int32) []int32 {
 	return list
 }
 
-// placeOf returns where the cell notes its winner for a state and label.
-func (s *Search) placeOf(fragment lm.Fragment, label grammar.Label) *int32 {
-	var key uint64
-	if !s.final {
-		key = flat.Pair(fragment.Left, fragment.Right)
+// placeOf returns where the cell notes its winner among the candidates that end like the given one.
+func (s *Search) placeOf(fragment lm.Fragment, state feature.State, rule int32) search.Place {
+	if s.final {
+		return s.recombiner.PlaceOf(0)
 	}
-	if s.divided {
-		key = flat.Mix(key, uint64(label))
+	key := flat.Pair(fragment.Left, fragment.Right)
+	if s.strict {
+		key = flat.Mix(key, uint64(s.sentence.Rules[rule].LHS))
 	}
-	return s.winnerOf.At(key)
+	if s.stateful {
+		key = flat.Mix(key, uint64(s.features.Key(state)))
+	}
+	return s.recombiner.PlaceOf(key)
 }
 
-// admit enters a candidate at its place.
-func (c *contest) admit(place *int32, id int32) {
-	if *place == 0 {
-		c.winners = append(c.winners, id)
-		*place = int32(len(c.winners))
-		return
-	}
-	entered, winner := &c.candidates[id], &c.winners[*place-1]
-	if best := &c.candidates[*winner]; entered.score > best.score {
-		entered.rival, *winner = *winner, id
-	} else {
-		entered.rival, best.rival = best.rival, id
-	}
+// admit enters a candidate into the cell.
+func (s *Search) admit(id int32) {
+	c := &s.candidates[id]
+	s.recombiner.Admit(s.placeOf(c.fragment, c.state, c.rule), id, c.score)
 }
 
 // standings returns the winners that reach the floor, best first, as complemented priorities.
 func (s *Search) standings() []uint64 {
 	order := s.order[:0]
-	for _, id := range s.winners {
-		if total := s.candidates[id].score; total >= s.floor {
-			order = append(order, ^chart.Priority(total, id))
+	for _, winner := range s.recombiner.Winners {
+		if winner.Score >= s.floor {
+			order = append(order, ^chart.Priority(winner.Score, winner.ID))
 		}
 	}
 	slices.Sort(order)
@@ -104,19 +97,19 @@ func (s *Search) keep(span chart.Cell) {
 	for _, priority := range order {
 		id := chart.IDOf(^priority)
 		best, firstEdge := &s.candidates[id], int32(len(f.Edges))
-		for id != 0 {
+		for ; id != 0; id = s.recombiner.Rival(id) {
 			c := &s.candidates[id]
 			if c.score >= s.floor {
 				arity := s.sentence.Rules[c.rule].Arity
 				f.Edges = append(f.Edges, chart.Edge{Rule: c.rule, Tails: int32(len(f.Tails)), Arity: arity, Score: c.score})
 				f.Tails = appendFew(f.Tails, s.fillers[c.fillers:c.fillers+arity])
 			}
-			if id = c.rival; s.options.Alternatives <= 1 {
-				break
-			}
 		}
 		f.Nodes = append(f.Nodes, chart.Node{Start: span.Start, End: span.End, FirstEdge: firstEdge, LastEdge: int32(len(f.Edges)), Score: best.score})
-		s.items = append(s.items, item{fragment: best.fragment, score: best.score, label: best.label})
+		s.items = append(s.items, item{
+			fragment: best.fragment, score: best.score, label: s.sentence.Rules[best.rule].LHS,
+			Filler: feature.Filler{State: best.state, Span: s.span},
+		})
 	}
 }
 
@@ -126,7 +119,7 @@ func (s *Search) chain(id, first int32) {
 	order := s.order[:0]
 	for i := int32(len(s.items)) - 1; i >= first; i-- {
 		order = append(order, chart.Priority(s.items[i].score, i))
-		if s.strict && s.items[i].label == score.OOV && (p.wildcard == 0 || s.items[i].score >= s.items[p.wildcard].score) {
+		if s.strict && s.items[i].label == grammar.Unknown && (p.wildcard == 0 || s.items[i].score >= s.items[p.wildcard].score) {
 			p.wildcard = i
 		}
 	}
@@ -142,7 +135,8 @@ func (s *Search) chain(id, first int32) {
 		it.next[anyLabel], it.next[sameLabel], p.best = p.best, 0, i
 		if s.strict {
 			best := s.byLabel.At(flat.Pair(id, it.label))
-			if it.next[sameLabel] = *best; *best == 0 && it.label != score.OOV {
+			it.next[sameLabel] = *best
+			if *best == 0 && it.label != grammar.Unknown {
 				it.next[sameLabel] = p.wildcard
 			}
 			*best = i

@@ -23,14 +23,14 @@ const hopeless = -1e30
 
 func (s *Search) explore() {
 	c := &s.sentence.Chart
-	s.sentence.FetchAll()
+	s.sentence.ListAll()
 	s.sides = s.sides[:0]
-	typical, high, spread := s.sentence.SubstitutionRange()
-	s.effort = newEffort(s.options.PopLimit, high)
-	if s.sentence.FetchedRules() < fewRules {
+	added := s.features.Range()
+	s.effort = newEffort(s.options.PopLimit, added.High)
+	if s.sentence.Listed() < fewRules {
 		s.effort.widen(boundless)
 	} else {
-		s.effort.widen(max(spread-usualSpread, 0))
+		s.effort.widen(max(added.Spread-usualSpread, 0))
 	}
 	for id, side := range c.Sides {
 		estimate := float32(hopeless)
@@ -38,7 +38,7 @@ func (s *Search) explore() {
 			estimate = s.sentence.Rules[heads[0]].Score
 		}
 		if side.Table >= 0 {
-			estimate += (joinGain + typical) * float32(side.Arity)
+			estimate += (joinGain + added.Typical) * float32(side.Arity)
 		} else if side.Arity > 0 {
 			estimate += glueGain + joinGain*float32(side.Arity)
 		}

@@ -11,26 +11,16 @@ package cube
 import (
 	"context"
 
-	"github.com/stele-mt/stele/chart"
-	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/lm"
-	"github.com/stele-mt/stele/score"
-)
+	"github.com/cespare/xxhash/v2"
 
-// Options control one search.
-type Options struct {
-	// PopLimit is the effort; 0 searches everything. See Textbook.
-	PopLimit int
-	// Textbook runs plain cube pruning, with PopLimit pops in every cell.
-	// Otherwise PopLimit sets the widths of the beams.
-	Textbook bool
-	// Alternatives is how many translations the forest should hold. Above 1, it
-	// keeps the edges that lose in recombination.
-	Alternatives int
-	// Shuffle seeds the order in which each cell's cubes are taken, which
-	// decides ties. 0 keeps the order of the parser.
-	Shuffle uint64
-}
+	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/feature"
+	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/flat"
+	"github.com/stele-mt/stele/internal/rules"
+	"github.com/stele-mt/stele/internal/search"
+	"github.com/stele-mt/stele/lm"
+)
 
 // The two orders in which the items of a cell are chained, each best first.
 const (
@@ -42,8 +32,9 @@ const (
 type item struct {
 	fragment lm.Fragment
 	score    float32
-	label    grammar.Label // under preferences, a distribution over labels
-	next     [2]int32      // by chain; 0 at the end
+	label    grammar.Label
+	next     [2]int32 // by chain; 0 at the end
+	feature.Filler
 }
 
 // pile is the items that can fill a gap: those of a cell, or of one round of unary rules.
@@ -56,17 +47,18 @@ type pile struct {
 type Search struct {
 	Forest chart.Forest
 
-	sentence *score.Sentence
-	joiner   *lm.Joiner
-	options  Options
-	guided   bool
-	strict   bool
-	labeled  bool // fillers' labels add to the score
-	divided  bool // items with different labels do not recombine
+	sentence     *rules.Sentence
+	joiner       *lm.Joiner
+	features     *feature.Set
+	options      *search.Options
+	guided       bool
+	strict       bool
+	stateful     bool // features other than the LMs look at a rule's fillers
+	alternatives bool
+	shuffleSeed  uint64
 
-	items  []item
-	piles  []pile // by cell, then those of unary rounds
-	labels []grammar.Label
+	items []item
+	piles []pile // by cell, then those of unary rounds
 	labelIndex
 	cell
 	frontier
@@ -75,16 +67,22 @@ type Search struct {
 }
 
 // Run searches a parsed sentence. If it has no translation, Forest.Root is 0.
-func (s *Search) Run(ctx context.Context, sentence *score.Sentence, options Options) error {
-	s.sentence, s.joiner, s.options = sentence, sentence.Joiner(), options
-	s.strict, s.labeled = sentence.Strict(), sentence.Soft() || sentence.Preferring()
-	// A distribution keeps items apart only when the search is to be exact.
-	s.divided = sentence.Labeled && (!sentence.Preferring() || options.PopLimit == 0)
+func (s *Search) Run(ctx context.Context, sentence *rules.Sentence) error {
+	s.sentence, s.joiner, s.features, s.options = sentence, sentence.Joiner(), sentence.Features, sentence.Options
+	s.strict, s.stateful, s.alternatives = sentence.Strict(), len(s.features.Stateful) > 0, s.options.Alternatives()
+	if s.options.Shuffle {
+		s.shuffleSeed = s.options.Seed
+		for _, word := range sentence.Words {
+			s.shuffleSeed = flat.Mix(s.shuffleSeed, xxhash.Sum64String(word))
+		}
+		s.shuffleSeed |= 1
+	}
 	if _, ok := sentence.Chart.Root(); !ok {
 		s.Forest.Reset()
 		return nil
 	}
-	if s.guided = options.PopLimit > 0 && !options.Textbook; s.guided {
+	s.guided = s.options.Beamed()
+	if s.guided {
 		s.explore()
 		if err := s.fillChart(ctx); err != nil || s.Forest.Root != 0 {
 			return err
@@ -112,9 +110,10 @@ func (s *Search) fillChart(ctx context.Context) error {
 	return nil
 }
 
-// apply scores a loaded rule on the given items.
-func (s *Search) apply(r *score.Rule, fillers []int32) (fragment lm.Fragment, total float32, label grammar.Label) {
-	total, label = r.Score, r.LHS
+// apply scores a rule on the given items.
+func (s *Search) apply(rule int32, fillers []int32) (fragment lm.Fragment, total float32, state feature.State) {
+	r := s.sentence.Load(rule)
+	total = r.Score
 	for i, part := range s.sentence.Parts[r.Parts:r.EndParts] {
 		if part.Left == 0 {
 			filler := &s.items[fillers[part.Right]]
@@ -129,22 +128,19 @@ func (s *Search) apply(r *score.Rule, fillers []int32) (fragment lm.Fragment, to
 		fragment, change = s.joiner.Join(fragment, part)
 		total += change
 	}
-	if s.labeled {
-		label, total = s.applyLabels(r, fillers, total)
+	if s.stateful {
+		var change float32
+		state, change = s.applyFeatures(s.sentence.Application(rule, s.span), fillers)
+		total += change
 	}
-	return fragment, total, label
+	return fragment, total, state
 }
 
-// applyLabels returns the label of what a rule makes, and adds its fillers' share to total.
-func (s *Search) applyLabels(r *score.Rule, fillers []int32, total float32) (grammar.Label, float32) {
-	labels := s.labels[:0]
-	for _, filler := range fillers {
-		labels = append(labels, s.items[filler].label)
+// applyFeatures runs the stateful features on a rule with the given items as its fillers.
+func (s *Search) applyFeatures(a *feature.Application, fillers []int32) (feature.State, float32) {
+	a.Fillers = a.Fillers[:0]
+	for _, id := range fillers {
+		a.Fillers = append(a.Fillers, s.items[id].Filler)
 	}
-	s.labels = labels
-	if s.sentence.Preferring() {
-		distribution, change := s.sentence.Prefer(r, labels)
-		return distribution, total + change
-	}
-	return r.LHS, total + s.sentence.Substitute(r, labels)
+	return s.features.Apply(a)
 }

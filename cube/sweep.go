@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/stele-mt/stele/chart"
-	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/lm"
 )
 
@@ -23,9 +23,9 @@ const lowest = -math.MaxFloat32
 type sweep struct {
 	rule      int32
 	parts     []lm.Fragment
-	lhs       grammar.Label
-	along     int32   // the chain that the fillers advance along
-	chosen    []int32 // the current filler of each gap
+	applied   *feature.Application // of the rule, if the search is stateful
+	along     int32                // the chain that the fillers advance along
+	chosen    []int32              // the current filler of each gap
 	itemSlack float32
 }
 
@@ -40,7 +40,10 @@ func (s *Search) sweepCube(head, chain int32, lag float32) {
 	gain := float32(lowest)
 	for s.rule = head; ; {
 		r := s.sentence.Load(s.rule)
-		s.parts, s.lhs = s.sentence.Parts[r.Parts:r.EndParts], r.LHS
+		s.parts = s.sentence.Parts[r.Parts:r.EndParts]
+		if s.stateful {
+			s.applied = s.sentence.Application(s.rule, s.span)
+		}
 		var best float32
 		switch {
 		case s.parts[0].Left == 0:
@@ -51,7 +54,8 @@ func (s *Search) sweepCube(head, chain int32, lag float32) {
 			best = s.finish(s.parts[0], r.Score)
 		}
 		gain = max(gain-ruleFade, best-r.Score)
-		if s.rule = r.Next; s.rule == 0 || s.sentence.Rules[s.rule].Score+gain+slack < s.floor {
+		s.rule = r.Next
+		if s.rule == 0 || s.sentence.Rules[s.rule].Score+gain+slack < s.floor {
 			return
 		}
 	}
@@ -82,41 +86,43 @@ func (s *Search) sweepGap(at int, prefix lm.Fragment, base float32) float32 {
 		s.chosen[gap] = id
 		if next < len(s.parts) {
 			total = s.sweepGap(next, fragment, total)
-		} else if total >= s.floor || s.labeled {
+		} else if total >= s.floor || s.stateful {
 			total = s.finish(fragment, total)
 		}
 		best, gain = max(best, total), max(gain-itemFade, total-filler.score)
 		id = filler.next[s.along&1]
-		if filler = &s.items[id]; id == 0 || filler.score+gain+s.itemSlack < s.floor {
+		filler = &s.items[id]
+		if id == 0 || filler.score+gain+s.itemSlack < s.floor {
 			return best
 		}
 	}
 }
 
-// finish adds the labels' share to a candidate's score, and admits it if it
+// finish adds the stateful features' share to a candidate's score, and admits it if it
 // reaches the floor. It returns what the candidate is worth to the loops.
 func (s *Search) finish(fragment lm.Fragment, total float32) float32 {
-	label := s.lhs
-	if s.labeled {
-		label, total = s.applyLabels(&s.sentence.Rules[s.rule], s.chosen, total)
+	var state feature.State
+	if s.stateful {
+		var change float32
+		state, change = s.applyFeatures(s.applied, s.chosen)
+		total += change
 	}
 	if total < s.floor {
 		return total
 	}
 	s.floor = max(s.floor, total-s.beam)
-	place := s.placeOf(fragment, label)
+	place := s.placeOf(fragment, state, s.rule)
 	worth := total
-	if *place != 0 {
-		if loss := s.candidates[s.winners[*place-1]].score - total; loss >= 0 {
-			if worth -= lossShare * s.effort.boldness * loss; s.options.Alternatives <= 1 {
-				return worth
-			}
+	if winner := s.recombiner.WinnerAt(place); winner != nil && winner.Score >= total {
+		worth -= lossShare * s.effort.boldness * (winner.Score - total)
+		if !s.alternatives {
+			return worth
 		}
 	}
 	at := len(s.fillers)
 	s.fillers = appendFew(s.fillers, s.chosen)
-	s.admit(place, s.newCandidate(fragment, total, label, s.rule, at, s.along))
-	if len(s.winners) > s.crowded {
+	s.recombiner.Admit(place, s.newCandidate(fragment, total, state, s.rule, at, s.along), total)
+	if len(s.recombiner.Winners) > s.crowded {
 		s.raiseFloor()
 	}
 	return worth
@@ -127,5 +133,5 @@ func (s *Search) raiseFloor() {
 	if order := s.standings(); len(order) >= s.limit {
 		s.floor = s.candidates[chart.IDOf(^order[s.limit-1])].score
 	}
-	s.crowded = len(s.winners) + s.limit/2
+	s.crowded = len(s.recombiner.Winners) + s.limit/2
 }

@@ -34,15 +34,15 @@ func (s *Search) queueCube(head, chain int32) {
 		return
 	}
 	for rule := head; rule != 0; rule = s.sentence.Rules[rule].Next {
-		fragment, total, label := s.apply(s.sentence.Load(rule), nil)
-		s.admit(s.placeOf(fragment, label), s.newCandidate(fragment, total, label, rule, len(s.fillers), chain))
+		fragment, total, state := s.apply(rule, nil)
+		s.admit(s.newCandidate(fragment, total, state, rule, len(s.fillers), chain))
 	}
 }
 
 // offer scores a rule on the fillers from at onwards, and queues it.
 func (s *Search) offer(rule int32, at int, chain int32) {
-	fragment, total, label := s.apply(s.sentence.Load(rule), s.fillers[at:])
-	s.queue.Push(total, s.newCandidate(fragment, total, label, rule, at, chain))
+	fragment, total, state := s.apply(rule, s.fillers[at:])
+	s.queue.Push(total, s.newCandidate(fragment, total, state, rule, at, chain))
 }
 
 // drain pops candidates into the cell, and returns how many.
@@ -61,7 +61,7 @@ func (s *Search) drain(ctx context.Context) (int, error) {
 		}
 		pops++
 		c := &s.candidates[id]
-		s.admit(s.placeOf(c.fragment, c.label), id)
+		s.admit(id)
 		s.offerNeighbors(c.rule, int(c.fillers), c.chain)
 	}
 }

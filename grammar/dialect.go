@@ -149,13 +149,8 @@ func unbracket(token []byte) ([]byte, bool) {
 }
 
 func (p *Parser) label(name []byte) Label {
-	switch string(name) {
-	case p.table.Goal:
+	if string(name) == p.table.Goal {
 		return Goal
-	case XName:
-		return X
-	case GoalName: // an ordinary label here, since the table spells its goal otherwise
-		return Label(p.names.Labels.Add(GoalName + "'"))
 	}
 	return Label(p.names.Labels.AddBytes(name))
 }

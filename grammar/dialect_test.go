@@ -29,7 +29,7 @@ func TestDialectsReadAsTheirDecodersDo(t *testing.T) {
 			swap + "TM_0=-0.6931472 TM_2=-100 TM_rare=1 ||| 1-1"},
 		{Table{Dialect: Moses}, "le [X][NN] [X]|||the [X][NN] [NP]|||1|||0-0 1-1", "[NP] ||| le [NN,1] ||| the [NN,1] ||| ||| 0-0"},
 		{Table{Dialect: Moses, Goal: "S"}, "<s> [X] ||| <s> [S] ||| 1", "[GOAL] ||| <s> ||| <s> |||"},
-		{Table{Dialect: Moses, Goal: "S"}, "[ok] [X] ||| [GOAL] ||| 1", "[GOAL'] ||| &#91;ok&#93; ||| |||"},
+		{Table{Dialect: Moses, Goal: "S"}, "[ok] [X] ||| [GOAL] ||| 1", "[GOAL] ||| &#91;ok&#93; ||| |||"},
 		{Table{Dialect: Moses}, " [X] ||| a [X] ||| 1", ""},
 		{Table{Dialect: Cdec}, " \t", ""},
 	} {

@@ -19,6 +19,8 @@ type Printer struct {
 	// Columns are the features that a Moses table holds as its scores, in order.
 	// The others go into its sparse field.
 	Columns []int32
+	// Goal, unless empty, spells the goal label.
+	Goal string
 }
 
 // MosesColumns returns the features of some grammars that a Moses table can hold
@@ -151,6 +153,9 @@ func (p *Printer) appendSide(line []byte, r *Rule, side []Symbol, words Speller)
 }
 
 func (p *Printer) appendLabel(line []byte, label Label) []byte {
+	if label == Goal && p.Goal != "" {
+		return append(line, p.Goal...)
+	}
 	special := "[]|"
 	if p.Dialect == Cdec {
 		special = "[]|,"

@@ -35,10 +35,13 @@ const (
 	Goal Label = 0
 	// X is the label of plain Hiero.
 	X Label = 1
+	// Unknown labels a copied word that fills any gap. Only a whole model numbers its labels so: no grammar has this one.
+	Unknown Label = 2
 
-	// GoalName and XName spell Goal and X.
-	GoalName = "GOAL"
-	XName    = "X"
+	// The names of those. Goal and Unknown are reserved: any other label may have the same name.
+	GoalName    = "GOAL"
+	XName       = "X"
+	UnknownName = "OOV"
 	// PartSeparator joins the two parts of a double label.
 	PartSeparator = "&&"
 )
@@ -107,7 +110,7 @@ type Names struct {
 // NewNames returns empty vocabularies, but for the labels Goal and X.
 func NewNames() *Names {
 	names := &Names{new(Vocabulary), new(Vocabulary), new(Vocabulary), new(Vocabulary)}
-	names.Labels.Add(GoalName)
+	names.Labels.Reserve(GoalName)
 	names.Labels.Add(XName)
 	return names
 }

@@ -1,6 +1,8 @@
 package grammar
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/stele-mt/stele/binfmt"
@@ -26,6 +28,14 @@ func (v *Vocabulary) Add(name string) int32 {
 	v.ids[name] = id
 	v.names = append(v.names, name)
 	return id
+}
+
+// Reserve adds an id that has a name to show, but that no lookup finds.
+func (v *Vocabulary) Reserve(name string) { v.names = append(v.names, name) }
+
+// Clone returns a copy that can grow by itself.
+func (v *Vocabulary) Clone() *Vocabulary {
+	return &Vocabulary{maps.Clone(v.ids), slices.Clone(v.names)}
 }
 
 // AddBytes is Add, with no allocation for a known name.
@@ -56,9 +66,10 @@ func (v *Vocabulary) Append(buffer []byte, id int32) []byte { return append(buff
 
 // VocabularyOf copies a stored list into memory, with the same ids.
 func VocabularyOf(stored *binfmt.Strings) *Vocabulary {
-	vocabulary := new(Vocabulary)
+	v := &Vocabulary{ids: map[string]int32{}}
 	for id := range int32(stored.Len()) {
-		vocabulary.Add(stored.Name(id))
+		name := stored.Name(id)
+		v.ids[name], v.names = id, append(v.names, name)
 	}
-	return vocabulary
+	return v
 }

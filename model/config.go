@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-
-	"github.com/stele-mt/stele/grammar"
 )
 
 // Version is the version of model.toml that this release reads and writes.
@@ -201,8 +199,6 @@ func (c *Config) validate() error {
 		return errors.New("table_limit is negative")
 	case !(math.Abs(c.WordPenalty.Value)+math.Abs(c.Copy.Value) <= math.MaxFloat32):
 		return errors.New("the value of word_penalty or of copy is not a finite number")
-	case c.Copy.Label == grammar.GoalName:
-		return errors.New("a copied word cannot have the goal label")
 	}
 	for _, g := range c.Grammars {
 		if g.MaxSpan < 0 || g.Backoff < 0 {

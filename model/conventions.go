@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/stele-mt/stele/grammar"
 )
 
 // The settings in this file are there for models that come from another decoder.
@@ -141,9 +139,6 @@ func (c *Config) validateConventions() error {
 	}
 	if !isFinite(c.Input.WordValue) || slices.ContainsFunc(c.Copy.Others, func(o CopyLabel) bool { return !isFinite(o.Value) }) {
 		return errors.New("word_value, or a value of copy.other, is not a finite number")
-	}
-	if slices.ContainsFunc(c.Copy.Others, func(o CopyLabel) bool { return o.Label == grammar.GoalName }) {
-		return errors.New("a copied word cannot have the goal label")
 	}
 	if c.Origin != nil {
 		return c.Origin.Decoder.Validate()

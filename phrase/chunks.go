@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/internal/flat"
 )
 
@@ -43,7 +44,6 @@ type chunkEntry struct {
 
 // chunker holds the scores of a sentence's boundaries. Boundary j lies before word j.
 type chunker struct {
-	logOdds    []float32
 	gains      []float32 // of cutting at a boundary rather than not, the chunk penalty included
 	freeGains  []float32 // the sum of the positive gains from a boundary on
 	bestGains  flat.Table
@@ -56,13 +56,11 @@ type chunker struct {
 // scoreBoundaries takes a sentence without cuts as the baseline, which adds the same to every derivation.
 func (s *Search) scoreBoundaries() {
 	c, config := &s.chunker, s.config.Chunks
-	c.logOdds = s.sentence.AppendBoundaries(c.logOdds[:0])
-	c.jumpWeight, c.maxWords = s.sentence.Weight(config.DistortionFeature), int32(min(config.MaxWords, int(s.words)))
+	c.jumpWeight, c.maxWords = s.chunks.PerJump, int32(min(config.MaxWords, int(s.words)))
 	c.gains = append(c.gains[:0], make([]float32, s.words+1)...)
 	c.freeGains = append(c.freeGains[:0], make([]float32, s.words+2)...)
-	weight, penalty := s.sentence.Weight(config.BoundaryFeature), s.sentence.Weight(config.CountFeature)
 	for j := s.words - 1; j > 0; j-- {
-		c.gains[j] = weight*c.logOdds[j] + penalty
+		c.gains[j] = s.chunks.Gain(j)
 		c.freeGains[j] = c.freeGains[j+1] + max(c.gains[j], 0)
 	}
 	c.bestGains.Clear()
@@ -79,7 +77,8 @@ func (s *Search) findChunkMoves(id, done int32) {
 	for at := state.gaps; at < state.endGaps; at++ {
 		if g := s.chunker.gaps[at]; g.start == p.end && done > 0 {
 			s.offerChunkMoves(move{place: id}, g, p.end, state.start, 0, done)
-			if cost = s.chunker.gains[p.end]; g.count == 0 {
+			cost = s.chunker.gains[p.end]
+			if g.count == 0 {
 				return
 			}
 		}
@@ -95,7 +94,7 @@ func (s *Search) findChunkMoves(id, done int32) {
 			if chunk > earliest && chunk+1-earliest > s.limit {
 				return
 			}
-			jump := distance(chunk, state.open+1)
+			jump := feature.Jump(chunk, state.open+1)
 			if jump > s.limit {
 				continue
 			}
@@ -105,9 +104,9 @@ func (s *Search) findChunkMoves(id, done int32) {
 				continue
 			}
 			for start := g.start + passed; start < g.end; start++ {
-				there, back := distance(p.end, start), start+1-p.from
-				slack := hope - s.distortionWeight*float32(there+back) + 2*s.chunker.jumpWeight*float32(passed) - (s.top - s.budget.beam)
-				if slack < 0 && start >= p.end && s.distortionWeight >= 0 {
+				there, back := feature.Jump(p.end, start), start+1-p.from
+				slack := hope + s.distortion.PerWord*float32(there+back) + 2*s.chunker.jumpWeight*float32(passed) - (s.top - s.budget.beam)
+				if slack < 0 && start >= p.end && s.distortion.PerWord <= 0 {
 					break
 				}
 				if slack >= s.chunker.cutLoss(g, passed, start) {
@@ -139,14 +138,16 @@ func (s *Search) offerChunkMoves(blank move, g chunkGap, start, chunkStart int32
 	plain := !blank.entry.opens || start == p.from
 	for span, last := s.spansFrom(start); span < last && s.spans[span].end <= end; span++ {
 		m := blank
-		if m.span = span; !s.estimate(&m, g.gap, done) {
+		m.span = span
+		if !s.estimate(&m, g.gap, done) {
 			continue
 		}
 		m.cost += cost
 		state := s.chunksAfter(p, m.entry, &s.spans[span])
 		outlook, key := c.outlook(state, s.spans[span].end)
 		c.gaps = c.gaps[:state.gaps]
-		if m.outlook, m.key = m.outlook+outlook, key; outlook > impossible/2 && (plain || s.promise(&m) >= s.moveFloor) {
+		m.outlook, m.key = m.outlook+outlook, key
+		if outlook > impossible/2 && (plain || s.promise(&m) >= s.moveFloor) {
 			s.file(&m, done)
 		}
 	}
@@ -166,12 +167,14 @@ func (s *Search) chunksAfter(p *place, entry chunkEntry, sp *span) chunkState {
 				c.gaps = append(c.gaps, chunkGap{gap{g.start, sp.start}, g.first, passed})
 			}
 			state.open, state.start = g.first+passed, sp.start
-			if g.first = state.open + 1; g.count != anyCount {
+			g.first = state.open + 1
+			if g.count != anyCount {
 				g.count -= passed + 1
 			}
 		}
 		// A gap with no words but some chunks stays, for outlook to refuse.
-		if g.start = sp.end; g.start < g.end || g.count > 0 && g.count != anyCount {
+		g.start = sp.end
+		if g.start < g.end || g.count > 0 && g.count != anyCount {
 			c.gaps = append(c.gaps, g)
 		}
 	}
@@ -200,7 +203,7 @@ func (c *chunker) outlook(state chunkState, end int32) (score float32, key uint6
 			score += c.bestCuts(boundary, g.end, cuts)
 		}
 		if g.count > 0 {
-			score += c.jumpWeight * float32(distance(g.first, next))
+			score += c.jumpWeight * float32(feature.Jump(g.first, next))
 			next = g.first + g.count
 		}
 		key = flat.Mix(key, flat.Pair(g.first-state.open, g.count))

@@ -9,7 +9,6 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/phrase"
 )
 
 // The example of Yahyaei and Monz (2009).
@@ -47,10 +46,10 @@ func TestVerbMovesPastNineWords(t *testing.T) {
 	if best.Text != english {
 		t.Fatalf("got %q", best.Text)
 	}
-	if got := phrase.BracketChunks(best.Tree, words); got != "[man muss]1 [die schwierigkeiten bei der bestimmung von ursache und wirkung]3 [anerkennen]2" {
+	if got := best.Tree.BracketChunks(words); got != "[man muss]1 [die schwierigkeiten bei der bestimmung von ursache und wirkung]3 [anerkennen]2" {
 		t.Errorf("the chunks are %s", got)
 	}
-	if got := phrase.Jumps(best.Tree); !slices.Equal(got, []int{0, 0, 9, 10, 0, 0, 0, 0, 0, 0, 0, 0}) {
+	if got := best.Tree.Jumps(); !slices.Equal(got, []int{0, 0, 9, 10, 0, 0, 0, 0, 0, 0, 0, 0}) {
 		t.Errorf("the jumps are %v", got)
 	}
 	got, likely := oracle.Found("", best.Features, 0, nil, nil).Features, odds.probabilities([]string{"die"})[0]

@@ -62,7 +62,8 @@ func (s *Search) estimateSpan(sp *span) {
 		added := follower{o.fragment, o.score + o.inOrder() + rest}
 		for k, f := range s.followers[sp.start] {
 			if f.isNone() || added.score > f.score {
-				if s.followers[sp.start][k], added = added, f; f.isNone() {
+				s.followers[sp.start][k], added = added, f
+				if f.isNone() {
 					break
 				}
 			}
@@ -79,7 +80,8 @@ func (s *Search) gainAfter(words lm.Fragment, followers *[followerCount]follower
 			break
 		}
 		_, change := s.joiner.Join(words, f.fragment)
-		if change += f.score - followers[0].score; k == 0 || change > gain {
+		change += f.score - followers[0].score
+		if k == 0 || change > gain {
 			gain = change
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/lm"
 )
 
@@ -14,6 +15,7 @@ type option struct {
 	ceiling   float32 // the most that it or a later option of its span scores, reordering included
 	fragment  lm.Fragment
 	rule      int32
+	state     feature.State
 	lookahead float32 // what the next phrase is expected to gain from following it
 	turns
 }
@@ -25,6 +27,8 @@ type span struct {
 	estimate    float32 // of its best option, if it is translated in order
 	hash        uint64  // the sum of a random number for each word
 }
+
+func (sp *span) words() feature.Span { return feature.Span{Start: int16(sp.start), End: int16(sp.end)} }
 
 // menu holds all that can be done with the words of one sentence.
 type menu struct {
@@ -38,7 +42,7 @@ type menu struct {
 func (s *Search) gatherOptions() {
 	s.cells = slices.DeleteFunc(append(s.cells[:0], s.sentence.Chart.Cells...), chart.Cell.IsGoal)
 	slices.SortFunc(s.cells, func(a, b chart.Cell) int { return int(cmp.Or(a.Start-b.Start, a.End-b.End)) })
-	s.sentence.FetchAll()
+	s.sentence.ListAll()
 	s.optionList, s.spans, s.spansAt = append(s.optionList[:0], option{}), s.spans[:0], s.spansAt[:0]
 	for _, cell := range s.cells {
 		for int32(len(s.spansAt)) < cell.Start {
@@ -62,7 +66,8 @@ func (s *Search) addSpan(cell chart.Cell) {
 			}
 		}
 	}
-	if s.ranked = ranked; len(ranked) == 0 {
+	s.ranked = ranked
+	if len(ranked) == 0 {
 		return
 	}
 	slices.Reverse(ranked)
@@ -70,12 +75,16 @@ func (s *Search) addSpan(cell chart.Cell) {
 	sp := span{start: cell.Start - 1, end: cell.End - 1, first: int32(len(s.optionList))}
 	sp.last, sp.hash = sp.first+int32(len(ranked)), scramble(uint64(sp.end))-scramble(uint64(sp.start))
 	s.optionList = append(s.optionList, make([]option, len(ranked))...)
-	each := sentence.Weight(s.config.CountFeature)
 	for i, priority := range ranked {
 		rule := chart.IDOf(priority)
 		r, o := &sentence.Rules[rule], &s.optionList[sp.last-1-int32(i)]
-		o.score, o.fragment, o.rule = r.Score+each, sentence.Parts[r.Parts], rule
+		o.score, o.fragment, o.rule = r.Score+s.distortion.PerPhrase, sentence.Parts[r.Parts], rule
 		s.weighTurns(&o.turns, rule)
+		if s.stateful {
+			var change float32
+			o.state, change = sentence.Features.Apply(sentence.Application(rule, sp.words()))
+			o.score += change
+		}
 	}
 	s.spans = append(s.spans, sp)
 }

@@ -87,7 +87,7 @@ func TestExportedTablesGiveTheSameModel(t *testing.T) {
 	m, reordering := compileMoses(t, mosesFile), 0
 	checkAgainstMoses(t, compileMoses(t, func(name string) string {
 		var table bytes.Buffer
-		_, err := compile.Export(t.Context(), &table, m.Scorer(), grammar.MosesPhrase, compile.ExportOptions{Reordering: reordering})
+		_, err := compile.Export(t.Context(), &table, m.Dir(), grammar.MosesPhrase, compile.ExportOptions{Reordering: reordering})
 		check.OK(t, err)
 		reordering++
 		return testdir.Write(t, name, table.String())

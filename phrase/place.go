@@ -1,6 +1,7 @@
 package phrase
 
 import (
+	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/internal/flat"
 )
 
@@ -40,7 +41,6 @@ type places struct {
 func (s *Search) startPlaces() {
 	s.stride = s.words/64 + 1
 	s.coverages = append(s.coverages[:0], make([]uint64, s.stride)...)
-	s.blocks = append(s.blocks[:0], block{})
 	first := place{to: s.words, gaps: 1, future: s.future(0, s.words), best: 1}
 	if s.chunking() {
 		first.chunks = s.startChunks()
@@ -111,19 +111,17 @@ func (s *Search) remains(p *place, g gap, sp *span) (from, to, gaps int32) {
 	return from, to, gaps
 }
 
-func distance(a, b int32) int32 { return max(a-b, b-a) }
-
 // estimate sets the scores of a move into the gap g, and reports whether the rest
 // can still be translated. The outlook includes the jumps that the gaps will need
 // (Moore and Quirk 2007); without them, hypotheses that put off hard words would crowd a stack.
 func (s *Search) estimate(m *move, g gap, done int32) bool {
 	p, sp := &s.placeList[m.place], &s.spans[m.span]
-	m.cost = -s.distortionWeight * float32(distance(p.end, sp.start))
+	m.cost = s.distortion.PerWord * float32(feature.Jump(p.end, sp.start))
 	m.future = p.future - s.future(g.start, g.end) + s.future(g.start, sp.start) + s.future(sp.end, g.end)
 	m.outlook = m.future
 	if from, to, gaps := s.remains(p, g, sp); gaps > 0 {
 		left := s.words - done - (sp.end - sp.start)
-		m.outlook += s.jumpCost*float32(gaps-1) - s.distortionWeight*float32(distance(sp.end, from)+to-from-left)
+		m.outlook += s.jumpCost*float32(gaps-1) + s.distortion.PerWord*float32(feature.Jump(sp.end, from)+to-from-left)
 		if sp.end != from {
 			m.turn.ahead, m.outlook = 1, m.outlook+s.jumpCost/2
 		}
@@ -139,45 +137,41 @@ func (s *Search) promise(m *move) float32 {
 // file completes a move and adds it to those of its stack.
 func (s *Search) file(m *move, done int32) {
 	p, sp := &s.placeList[m.place], &s.spans[m.span]
-	if s.options.Allows != nil && !s.options.Allows(s.coverageOf(p), int(sp.start), int(sp.end)) {
+	if s.allows != nil && !s.allows(s.coverageOf(p), int(sp.start), int(sp.end)) {
 		return
 	}
 	// Where a phrase starts matters later only if another can swap with it.
 	start := int32(0)
-	if len(s.models) > 0 {
-		s.orient(&m.turn, p, sp.start, sp.end)
-		if sp.start > 0 && !s.coverageOf(p).Has(int(sp.start-1)) {
+	if s.reorders() {
+		c := s.coverageOf(p)
+		m.turn.Turn = s.reordering.Orient(p.start, p.end, p.block, sp.start, sp.end, p.start > 0 && c.Has(int(p.start-1)), c.Has(int(p.end)))
+		if sp.start > 0 && !c.Has(int(sp.start-1)) {
 			start = sp.start
 		}
 	}
 	m.key = flat.Mix(m.key+p.hash+sp.hash, flat.Pair(start, sp.end))
-	if s.hierarchical {
-		m.key = flat.Mix(m.key, s.merged(p.block, sp.start, sp.end).hash)
+	if s.reordering.Hierarchical {
+		m.key = flat.Mix(m.key, s.reordering.Merged(p.block, sp.start, sp.end).Hash)
 	}
-	if done += sp.end - sp.start; done == s.words {
+	if s.stateful { // such features see the span of the last phrase
+		m.key = flat.Mix(m.key, uint64(sp.start))
+	}
+	done += sp.end - sp.start
+	if done == s.words {
 		m.key, m.outlook = 0, 0
 	}
 	s.moves[done] = append(s.moves[done], *m)
 }
 
-// after returns the place that translating some words leads to, as far as reordering sees it.
-func (s *Search) after(p *place, start, end int32) place {
-	next := place{start: start, end: end, coverage: int32(len(s.coverages))}
-	for _, word := range s.coverageOf(p) {
-		s.coverages = append(s.coverages, word)
-	}
-	s.coverageOf(&next).add(start, end)
-	if s.hierarchical {
-		s.blocks = append(s.blocks, s.merged(p.block, start, end))
-		next.block = int32(len(s.blocks) - 1)
-	}
-	return next
-}
-
 // addPlace adds the place that a move leads to.
 func (s *Search) addPlace(m *move) int32 {
 	p, sp := &s.placeList[m.place], &s.spans[m.span]
-	c, next := s.coverageOf(p), s.after(p, sp.start, sp.end)
+	next := place{start: sp.start, end: sp.end, coverage: int32(len(s.coverages)), block: s.reordering.Push(p.block, sp.start, sp.end)}
+	c := s.coverageOf(p)
+	for _, word := range c { //nolint:staticcheck // for a word or two a loop beats the call of copy
+		s.coverages = append(s.coverages, word)
+	}
+	s.coverageOf(&next).add(sp.start, sp.end)
 	next.hash, next.future = p.hash+sp.hash, m.future
 	next.from, next.to, next.gaps = s.remains(p, gap{c.previous(covered, sp.start), c.next(covered, sp.end, s.words)}, sp)
 	if s.chunking() {

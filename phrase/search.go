@@ -15,27 +15,12 @@ import (
 	"math"
 
 	"github.com/stele-mt/stele/chart"
-	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/feature"
+	"github.com/stele-mt/stele/internal/rules"
+	"github.com/stele-mt/stele/internal/search"
 	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
-
-// Options control one search.
-type Options struct {
-	// PopLimit is the effort; 0 searches everything. See Textbook.
-	PopLimit int
-	// Textbook runs plain cube pruning, with PopLimit pops in every stack.
-	// Otherwise PopLimit sets the width of the beam, and caps the size of a stack.
-	Textbook bool
-	// Alternatives is how many translations the forest should hold. Above 1, it
-	// keeps the edges that lose in recombination.
-	Alternatives int
-	// Allows, unless nil, says whether the words from start up to end, counted from
-	// 0, may be translated next. If it strands the search, a second one keeps the
-	// order of the source.
-	Allows func(covered Coverage, start, end int) bool
-}
 
 const (
 	unlimited  = float32(math.MaxFloat32)
@@ -49,6 +34,7 @@ type hypothesis struct {
 	promise  float32 // its score, with what its last phrase is expected to add for reordering
 	option   int32   // the last
 	next     int32   // the next best of its place, or 0
+	state    feature.State
 }
 
 // Search is the memory of one worker. It allocates only while it grows.
@@ -58,29 +44,39 @@ type hypothesis struct {
 type Search struct {
 	Forest chart.Forest
 
-	sentence *score.Sentence
+	// Allows, unless nil, says whether the words from start up to end, counted from 0, may
+	// be translated next. It stands in for the sentence's walls and zones. If either
+	// strands the search, a second one keeps the order of the source.
+	Allows func(covered Coverage, start, end int) bool
+
+	sentence *rules.Sentence
 	joiner   *lm.Joiner
 	config   *model.Phrases
-	options  Options
+	options  *search.Options
+	allows   func(covered Coverage, start, end int) bool
 	words    int32
 	limit    int32 // of distortion
 	budget   budget
 
-	distortionWeight float32
-	emptyRule        int32    // translates no words
-	glueRules        [2]int32 // the second starts a chunk
-	endFragment      lm.Fragment
+	stateful   bool // there are features that the search must call for each hypothesis
+	distortion *feature.Distortion
+	reordering *feature.Reordering
+	chunks     *feature.Chunks
+	jumpCost   float32 // what a phrase out of order is expected to lose in reordering
+
+	beginRule, endRule int32
+	glueRules          [2]int32 // the second starts a chunk
+	endFragment        lm.Fragment
 
 	hypotheses []hypothesis // by node, less the leaves
 	menu
 	outlook
-	reordering
 	places
 	stack
 	chunker chunker
 }
 
-// budget is how much search a stack gets. Its scores are in the units of score.Scorer.Scale.
+// budget is how much search a stack gets. Its scores are in the units of feature.Weights.Scaled.
 type budget struct {
 	size int
 	// beam is how far a hypothesis may be below the best of its stack, and placeBeam
@@ -93,37 +89,42 @@ type budget struct {
 	optionReach, moveReach float32
 }
 
-func budgetOf(o Options) budget {
+func budgetOf(o *search.Options, spread float32) budget {
 	switch {
-	case o.PopLimit == 0:
+	case o.Exhaustive():
 		return budget{math.MaxInt, unlimited, unlimited, 0, unlimited, unlimited}
-	case o.Textbook:
+	case !o.Beamed():
 		return budget{o.PopLimit, unlimited, unlimited, 0, unlimited, unlimited}
 	}
 	// Half a unit of beam about doubles the hypotheses within it.
-	beam := float32(0.2 + math.Log2(float64(o.PopLimit))/2)
+	beam := float32(0.2+math.Log2(float64(o.PopLimit))/2) + spread
 	return budget{size: o.PopLimit/2 + 1, beam: beam, placeBeam: 0.6 * beam, optimism: 0.4 * beam, optionReach: max(1.3*beam-1, 0), moveReach: 1.25 * beam}
 }
 
 // Run searches a sentence that was parsed under a phrase or chunk system. If it
 // has no translation, Forest.Root is 0.
-func (s *Search) Run(ctx context.Context, sentence *score.Sentence, options Options) error {
+func (s *Search) Run(ctx context.Context, sentence *rules.Sentence) error {
+	features := sentence.Features
 	if s.sentence != sentence {
-		s.sentence, s.joiner, s.config = sentence, sentence.Joiner(), sentence.Config.Phrases
-		s.distortionWeight = sentence.Weight(s.config.DistortionFeature)
-		s.weighReorderings()
+		s.sentence, s.joiner, s.config = sentence, sentence.Joiner(), sentence.Model.Config.Phrases
+		s.distortion, s.reordering, s.chunks = feature.Find[*feature.Distortion](features), feature.Find[*feature.Reordering](features), feature.Find[*feature.Chunks](features)
 	}
-	s.options, s.words, s.budget = options, int32(len(sentence.Words)), budgetOf(options)
-	s.endFragment = sentence.Marker(grammar.End)
+	s.options, s.words, s.stateful = sentence.Options, int32(len(sentence.Words)), len(features.Stateful) > 0
+	s.budget, s.allows = budgetOf(s.options, features.Range().Spread), s.Allows
+	if s.allows == nil {
+		s.allows = respecting(sentence.Extras, s.config)
+	}
+	s.beginRule, s.endRule = sentence.AddGlue(chart.GlueBegin), sentence.AddGlue(chart.GlueEnd)
+	s.glueRules = [2]int32{sentence.AddGlue(chart.GlueNext), sentence.AddGlue(chart.GlueNext)}
+	s.endFragment = sentence.Parts[sentence.Rules[s.endRule].EndParts-1]
 	s.gatherOptions()
 	s.estimateJumps()
 	s.estimateFutures()
-	s.emptyRule = sentence.AddGlue(chart.GlueEmpty)
-	s.glueRules = [2]int32{sentence.AddGlue(chart.GlueNext), sentence.AddGlue(chart.GlueNext)}
 	if s.chunking() {
 		s.scoreBoundaries()
 	}
-	if s.limit = s.words; s.config.DistortionLimit != model.AnyDistortion {
+	s.limit = s.words
+	if s.config.DistortionLimit != model.AnyDistortion {
 		s.limit = int32(min(s.config.DistortionLimit, int(s.words)))
 	}
 	if err := s.fillStacks(ctx); err != nil || s.Forest.Root != 0 {
@@ -163,8 +164,12 @@ func (s *Search) start() {
 			leaf(s.optionList[i].rule, span.start+1, span.end+1, s.optionList[i].score)
 		}
 	}
-	leaf(s.emptyRule, 0, 0, 0)
-	s.hypotheses = append(s.hypotheses[:0], hypothesis{}, hypothesis{fragment: s.sentence.Marker(grammar.Begin)})
+	leaf(s.beginRule, 0, 0, 0)
+	empty := hypothesis{fragment: s.sentence.Parts[s.sentence.Rules[s.beginRule].Parts]}
+	if s.stateful {
+		empty.state, empty.score = s.sentence.Features.Apply(s.sentence.Application(s.beginRule, feature.Span{}))
+	}
+	s.hypotheses = append(s.hypotheses[:0], hypothesis{}, empty)
 	s.startPlaces()
 }
 

@@ -13,11 +13,11 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/phrase"
-	"github.com/stele-mt/stele/score"
 )
 
 var seeds = flag.Uint64("seeds", 30, "random models of each system to compare with the brute-force decoder")
@@ -112,19 +112,18 @@ func TestAgreesWithBruteForce(t *testing.T) {
 			for _, options := range []stele.Options{{}, {NBest: 10}, {PopLimit: 1, TableLimit: 1}, {NBest: 5, Search: stele.Cube, PopLimit: 2}} {
 				expect(options, oracle.CheckSound(derivations(t, s.fast, w.words, options), w.all))
 			}
-			checkForest(t, s.fast.Scorer(), w, nil)
+			checkForest(t, oracle.Rules(t, s.fast.Dir()), w, nil)
 		}
 	})
 }
 
 // checkForest compares the unpruned forest with the twin: it has as many derivations,
 // and the search's score for each differs from the twin's by one constant.
-func checkForest(t *testing.T, scorer *score.Scorer, w twin, allows func(phrase.Coverage, int, int) bool) {
+func checkForest(t *testing.T, m *rules.Weighted, w twin, allows func(phrase.Coverage, int, int) bool) {
 	t.Helper()
-	sentence := score.NewSentence(scorer)
-	sentence.Parse(w.words, score.Settings{Match: model.Strict})
-	var search phrase.Search
-	check.OK(t, search.Run(t.Context(), sentence, phrase.Options{Alternatives: oracle.MaxDerivations, Allows: allows}))
+	sentence := oracle.Parsed(m, w.words, stele.Options{NBest: oracle.MaxDerivations, PopLimit: stele.Unlimited, TableLimit: stele.Unlimited})
+	search := phrase.Search{Allows: allows}
+	check.OK(t, search.Run(t.Context(), sentence))
 	if got := search.Forest.Derivations(); got != float64(len(w.all)) {
 		t.Fatalf("%q with %+v: the forest has %v derivations, want %d", w.words, w.Config.Phrases, got, len(w.all))
 	}
@@ -134,9 +133,9 @@ func checkForest(t *testing.T, scorer *score.Scorer, w twin, allows func(phrase.
 	for rank, want := range w.all {
 		_, scaled, _ := list.Next(nil)
 		if rank == 0 {
-			offset = want.Score - float64(scaled)*scorer.Scale
+			offset = want.Score - float64(scaled)*m.Weights.Scale
 		}
-		if got := float64(scaled)*scorer.Scale + offset; !oracle.Near(got, want.Score) {
+		if got := float64(scaled)*m.Weights.Scale + offset; !oracle.Near(got, want.Score) {
 			t.Fatalf("%q with %+v, rank %d: the search has %v, want %v", w.words, w.Config.Phrases, rank, got, want.Score)
 		}
 	}
@@ -148,7 +147,7 @@ func TestAllowsRestrictsTheOrder(t *testing.T) {
 		return end <= wall || start >= wall && covered(0) && covered(1)
 	}
 	eachSystem(t, 6, func(t *testing.T, s system) {
-		checkForest(t, s.fast.Scorer(), s.longest(s.sentence(5), allows), func(c phrase.Coverage, start, end int) bool { return allows(c.Has, start, end) })
+		checkForest(t, oracle.Rules(t, s.fast.Dir()), s.longest(s.sentence(5), allows), func(c phrase.Coverage, start, end int) bool { return allows(c.Has, start, end) })
 	})
 }
 
@@ -198,11 +197,11 @@ func TestResultsDoNotDependOnThreads(t *testing.T) {
 
 func TestSearchDoesNotAllocate(t *testing.T) {
 	eachSystem(t, 3, func(t *testing.T, s system) {
-		words, sentence := s.sentence(30), score.NewSentence(s.fast.Scorer())
+		sentence := oracle.Parsed(oracle.Rules(t, s.fast.Dir()), s.sentence(30), stele.Options{PopLimit: 50})
 		var search phrase.Search
 		if allocations := testing.AllocsPerRun(3, func() {
-			sentence.Parse(words, score.Settings{Match: model.Strict, TableLimit: model.DefaultTableLimit})
-			check.OK(t, search.Run(context.Background(), sentence, phrase.Options{PopLimit: 50}))
+			sentence.Parse(sentence.Input, sentence.Options)
+			check.OK(t, search.Run(context.Background(), sentence))
 		}); allocations > 0 {
 			t.Errorf("%v allocations for a sentence", allocations)
 		}

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/internal/flat"
+	"github.com/stele-mt/stele/internal/search"
 	"github.com/stele-mt/stele/lm"
 )
 
@@ -14,7 +16,7 @@ type candidate struct {
 	fragment               lm.Fragment
 	score, estimate        float32 // so far, and of a whole translation
 	move, previous, option int32
-	rival                  int32 // the next candidate that recombines with it
+	state                  feature.State
 }
 
 // stack is the storage for filling one stack.
@@ -22,8 +24,7 @@ type stack struct {
 	incoming   []move
 	queue      chart.Queue
 	candidates []candidate
-	winnerOf   flat.Table // by state: 1 + a place in winners
-	winners    []int32    // the best candidate of each
+	recombiner search.Recombiner
 	worst      chart.Queue
 	// seen holds the cells queued or 1 + the index of a move's key in placeFloors, and afterwards the places.
 	seen        flat.Table
@@ -37,17 +38,17 @@ type stack struct {
 // fill makes the stack that covers the given number of words.
 func (s *Search) fill(ctx context.Context, done int32) error {
 	s.incoming, s.final = s.moves[done], done == s.words
-	s.queue, s.worst, s.winners = s.queue[:0], s.worst[:0], s.winners[:0]
+	s.queue, s.worst = s.queue[:0], s.worst[:0]
 	s.candidates = append(s.candidates[:0], candidate{})
 	s.top, s.floor = impossible, -unlimited
-	s.winnerOf.Clear()
+	s.recombiner.Reset(s.options.Alternatives())
 	s.seen.Clear()
 	s.placeFloors = s.placeFloors[:0]
-	search := s.sweep
-	if s.options.Textbook && s.options.PopLimit > 0 {
-		search = s.pop
+	run := s.pop
+	if s.options.Beamed() || s.options.Exhaustive() {
+		run = s.sweep
 	}
-	if err := search(ctx); err != nil {
+	if err := run(ctx); err != nil {
 		return err
 	}
 	s.keep()
@@ -96,7 +97,7 @@ func (s *Search) sweepCube(id int32) {
 			if base+o.ceiling < floor {
 				break
 			}
-			if base+o.score+o.backward.at(m.turn.backward)+o.ahead[m.turn.ahead&1] < floor {
+			if base+o.score+o.Backward.At(m.turn.Backward)+o.ahead[m.turn.ahead&1] < floor {
 				continue
 			}
 			if c := s.extend(id, previous, sp.first+int32(i)); c.estimate >= floor {
@@ -112,10 +113,11 @@ func (s *Search) sweepCube(id int32) {
 // tighten raises the floor for a candidate that was admitted.
 func (s *Search) tighten(estimate float32, isNew bool) {
 	s.floor = max(s.floor, estimate-s.budget.beam)
-	if !isNew || s.options.PopLimit == 0 {
+	if !isNew || s.options.Exhaustive() {
 		return
 	}
-	if s.worst.Push(-estimate, int32(len(s.candidates)-1)); len(s.worst) > s.budget.size {
+	s.worst.Push(-estimate, int32(len(s.candidates)-1))
+	if len(s.worst) > s.budget.size {
 		s.floor = max(s.floor, s.candidates[s.worst.Pop()].estimate)
 	}
 }
@@ -153,20 +155,38 @@ func (s *Search) offer(move, previous, option int32) {
 
 // base returns the score of a hypothesis after a move, but for the option.
 func (s *Search) base(m *move, h *hypothesis) float32 {
-	return h.score + m.cost + s.optionList[h.option].forward.at(m.turn.forward)
+	return h.score + m.cost + s.optionList[h.option].Forward.At(m.turn.Forward)
 }
 
 func (s *Search) extend(move, previous, option int32) candidate {
 	m, h, o := &s.incoming[move], &s.hypotheses[previous], &s.optionList[option]
 	fragment, change := s.joiner.Join(h.fragment, o.fragment)
-	score := s.base(m, h) + o.score + o.backward.at(m.turn.backward) + change
+	score := s.base(m, h) + o.score + o.Backward.At(m.turn.Backward) + change
+	var state feature.State
+	if s.stateful {
+		state, change = s.applyFeatures(m, h, o)
+		score += change
+	}
 	estimate := score + m.outlook + o.ahead[m.turn.ahead&1]
 	if s.final {
 		_, change = s.joiner.Join(fragment, s.endFragment)
 		score += change
 		estimate = score
 	}
-	return candidate{fragment, score, estimate, move, previous, option, 0}
+	return candidate{fragment, score, estimate, move, previous, option, state}
+}
+
+// applyFeatures runs the stateful features on the glue rule that adds an option to a hypothesis.
+func (s *Search) applyFeatures(m *move, h *hypothesis, o *option) (feature.State, float32) {
+	p, features := &s.placeList[m.place], s.sentence.Features
+	a := s.sentence.Application(s.glueRules[0], s.spans[m.span].words())
+	a.Fillers = append(a.Fillers, feature.Filler{State: h.state, Span: feature.Span{Start: int16(p.start), End: int16(p.end)}}, feature.Filler{State: o.state, Span: a.Span})
+	state, score := features.Apply(a)
+	if s.final {
+		_, ending := features.Apply(s.Ending(feature.Filler{State: state, Span: a.Span}))
+		score += ending
+	}
+	return state, score
 }
 
 // admit recombines a candidate with those that have its future, and reports whether there were none.
@@ -174,28 +194,20 @@ func (s *Search) admit(id int32) bool {
 	c := &s.candidates[id]
 	var key uint64
 	if !s.final {
-		key = flat.Mix(s.incoming[c.move].key+s.optionList[c.option].signature, uint64(c.fragment.Right))
+		key = flat.Mix(s.incoming[c.move].key+s.optionList[c.option].Signature, uint64(c.fragment.Right))
+		if s.stateful {
+			key = flat.Mix(key, uint64(s.sentence.Features.Key(c.state)))
+		}
 	}
-	at := s.winnerOf.At(key)
-	if *at == 0 {
-		s.winners = append(s.winners, id)
-		*at = int32(len(s.winners))
-		return true
-	}
-	if winner := &s.winners[*at-1]; c.score > s.candidates[*winner].score {
-		c.rival, *winner = *winner, id
-	} else {
-		c.rival, s.candidates[*winner].rival = s.candidates[*winner].rival, id
-	}
-	return false
+	return s.recombiner.Admit(s.recombiner.PlaceOf(key), id, c.score)
 }
 
 // keep turns the winners into hypotheses, places and nodes, each best first.
 func (s *Search) keep() {
 	s.order = s.order[:0]
-	for _, id := range s.winners {
-		if estimate := s.candidates[id].estimate; estimate >= s.floor {
-			s.order, s.top = append(s.order, chart.Priority(estimate, id)), max(s.top, estimate)
+	for _, winner := range s.recombiner.Winners {
+		if estimate := s.candidates[winner.ID].estimate; estimate >= s.floor {
+			s.order, s.top = append(s.order, chart.Priority(estimate, winner.ID)), max(s.top, estimate)
 		}
 	}
 	slices.Sort(s.order)
@@ -215,26 +227,22 @@ func (s *Search) keep() {
 			continue
 		}
 		s.placeList[*at].worst = id
-		s.hypotheses = append(s.hypotheses, hypothesis{fragment: c.fragment, score: c.score, promise: promise, option: c.option})
-		s.addNode(c)
+		s.hypotheses = append(s.hypotheses, hypothesis{fragment: c.fragment, score: c.score, promise: promise, option: c.option, state: c.state})
+		s.addNode(chart.IDOf(priority))
 	}
 }
 
 // addNode adds a node without a span, since its words need not be adjacent.
-func (s *Search) addNode(c *candidate) {
+func (s *Search) addNode(id int32) {
 	f := &s.Forest
-	node := chart.Node{FirstEdge: int32(len(f.Edges)), Score: c.score}
-	for {
-		rule := s.glueRules[0]
+	node := chart.Node{FirstEdge: int32(len(f.Edges)), Score: s.candidates[id].score}
+	for ; id != 0; id = s.recombiner.Rival(id) {
+		c, rule := &s.candidates[id], s.glueRules[0]
 		if s.incoming[c.move].entry.opens {
 			rule = s.glueRules[1]
 		}
 		f.Edges = append(f.Edges, chart.Edge{Rule: rule, Tails: int32(len(f.Tails)), Arity: 2, Score: c.score})
 		f.Tails = append(f.Tails, s.nodeOf(c.previous), c.option)
-		if c.rival == 0 || s.options.Alternatives <= 1 {
-			break
-		}
-		c = &s.candidates[c.rival]
 	}
 	node.LastEdge = int32(len(f.Edges))
 	f.Nodes = append(f.Nodes, node)

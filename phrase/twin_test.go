@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
 
 // twin translates by listing every chunking, order and choice of phrases.
@@ -18,7 +18,7 @@ type twin struct {
 	words []string
 	// cut is the probability that a chunk starts at each word.
 	cut []float64
-	// allows, unless nil, is as phrase.Options.Allows.
+	// allows, unless nil, is as phrase.Search.Allows.
 	allows func(covered func(int) bool, start, end int) bool
 	all    []oracle.Derivation
 }
@@ -153,7 +153,7 @@ func covers(phrases []used, word int) bool {
 }
 
 func (w *twin) add(phrases []used, chunkFeatures map[string]float64) {
-	d := oracle.Derivation{Features: map[string]float64{}, Links: []score.Link{}}
+	d := oracle.Derivation{Features: map[string]float64{}, Links: []stele.Link{}}
 	maps.Copy(d.Features, chunkFeatures)
 	var output []string
 	last := 0
@@ -164,7 +164,7 @@ func (w *twin) add(phrases []used, chunkFeatures map[string]float64) {
 			}
 		}
 		for _, link := range p.Links {
-			d.Links = append(d.Links, score.Link{Source: p.start + link[0], Target: len(output) + link[1]})
+			d.Links = append(d.Links, stele.Link{Source: p.start + link[0], Target: len(output) + link[1]})
 		}
 		d.Features["PhrasePenalty"]++
 		d.Features["Distortion"] -= float64(abs(p.start - last))
@@ -173,7 +173,7 @@ func (w *twin) add(phrases []used, chunkFeatures map[string]float64) {
 		}
 		output, last = append(output, spell(p.Target)...), p.end
 	}
-	slices.SortFunc(d.Links, func(a, b score.Link) int { return cmp.Or(a.Source-b.Source, a.Target-b.Target) })
+	slices.SortFunc(d.Links, func(a, b stele.Link) int { return cmp.Or(a.Source-b.Source, a.Target-b.Target) })
 	maps.Copy(d.Features, w.WordFeatures(output))
 	for name, value := range d.Features {
 		d.Score += w.Weights[name] * value

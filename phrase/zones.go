@@ -7,12 +7,12 @@ import (
 	"github.com/stele-mt/stele/model"
 )
 
-// Respecting returns an Options.Allows for the walls and zones of a sentence, or
+// respecting returns a Search.Allows for the walls and zones of a sentence, or
 // nil if it has none.
 //
 // A zone, once entered, is finished before any phrase outside it. The words before
 // a wall come before those after it; a wall inside a zone counts only there.
-func Respecting(extras *input.Extras, config *model.Phrases) func(Coverage, int, int) bool {
+func respecting(extras *input.Extras, config *model.Phrases) func(Coverage, int, int) bool {
 	if extras == nil || len(extras.Walls)+len(extras.Zones) == 0 {
 		return nil
 	}

@@ -196,16 +196,20 @@ func (c *forcedCounts) add(other forcedCounts) {
 	c.Merge(other.Summary)
 }
 
-func (p *pipeline) newCounter(m *stele.Model, extractor *extract.Extractor) (*force.Counter, error) {
+func (p *pipeline) useCounter(m *stele.Model, extractor *extract.Extractor, use func(*force.Counter) error) error {
 	text, err := p.load(p.corpus.Training)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	forcer, err := force.New(m, "")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return force.NewCounter(forcer, text, extractor, force.CountOptions{K: p.ForcedK, LeaveOneOut: p.LeaveOneOut, Threads: p.Threads})
+	counter, err := force.NewCounter(forcer, text, extractor, force.CountOptions{K: p.ForcedK, LeaveOneOut: p.LeaveOneOut, Threads: p.Threads})
+	if err == nil {
+		err = use(counter)
+	}
+	return errors.Join(err, forcer.Close())
 }
 
 func (p *pipeline) countInBatches(ctx context.Context, counter *force.Counter, pairs []int, inputs []any) (all forcedCounts, err error) {

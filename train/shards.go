@@ -15,6 +15,7 @@ import (
 	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/extract"
+	"github.com/stele-mt/stele/train/force"
 	"github.com/stele-mt/stele/train/tune"
 )
 
@@ -171,8 +172,8 @@ type tuneSpec struct {
 // run returns a list for each sentence. m is the spec's model, under any weights.
 func (spec *tuneSpec) run(ctx context.Context, m *stele.Model, r Resources, progress func(done float64)) (lists [][]tune.Hypothesis, err error) {
 	describe := func() (cluster.Job[*tuneSpec], error) {
-		if spec.Search.Glossary != nil {
-			return cluster.Job[*tuneSpec]{}, errors.New("tuning with a glossary cannot run as shards")
+		if spec.Search.Glossary != nil || len(m.AddedFeatures()) > 0 {
+			return cluster.Job[*tuneSpec]{}, errors.New("tuning with a glossary or added features cannot run as shards")
 		}
 		return cluster.Job[*tuneSpec]{Kind: tuneStage, Spec: spec}, m.CheckOptions(spec.Search)
 	}
@@ -226,18 +227,15 @@ func (spec *countSpec) task(ctx context.Context, p *pipeline, e *extractor) clus
 		if err != nil {
 			return err
 		}
-		return spec.Model.use(func(m *stele.Model) error {
-			counter, err := p.newCounter(m, e.Extractor)
-			if err != nil {
-				return err
-			}
+		countPart := func(counter *force.Counter) error {
 			first, end := part.Range(len(pairs))
 			counts, err := p.countInBatches(ctx, counter, pairs[first:end], []any{spec.Key, part})
 			if err != nil {
 				return err
 			}
 			return emit(counts)
-		})
+		}
+		return spec.Model.use(func(m *stele.Model) error { return p.useCounter(m, e.Extractor, countPart) })
 	}
 }
 

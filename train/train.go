@@ -16,6 +16,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/internal/fault"
+	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/corpus"
@@ -169,10 +170,8 @@ func (t *Trained) Use(use func(*stele.Model) error) error {
 func (t *Trained) UseRanked(ctx context.Context, threads int, use func(*stele.Model) error) error {
 	draft := t.store.Draft()
 	defer draft.Discard()
-	return t.Use(func(m *stele.Model) error {
-		if _, err := m.Scorer().StoreRankings(ctx, draft, t.Weights, threads); err != nil {
-			return err
-		}
-		return t.Use(use)
-	})
+	if _, err := rules.StoreRankings(ctx, draft, t.Config, t.Weights, threads); err != nil {
+		return err
+	}
+	return t.Use(use)
 }

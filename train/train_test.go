@@ -56,8 +56,8 @@ func contents(dir string) map[string]string {
 func translate(t *testing.T, dir string, lines ...string) []string {
 	m := check.Must(stele.Open(dir))
 	defer func() { check.Must(0, m.Close()) }()
-	if !m.Scorer().IsRanked() || len(m.Scorer().UnusedWeights()) > 0 {
-		t.Errorf("the model is not ranked, or has the stray weights %q", m.Scorer().UnusedWeights())
+	if !m.IsRanked() || len(m.UnusedWeights()) > 0 {
+		t.Errorf("the model is not ranked, or has the stray weights %q", m.UnusedWeights())
 	}
 	var output []string
 	for _, result := range check.Must(m.TranslateAll(t.Context(), lines, stele.Options{}, 1)) {

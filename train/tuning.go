@@ -1,17 +1,14 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/tune"
@@ -40,27 +37,26 @@ func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) 
 		return Tuned{}, err
 	}
 	t.Options.Rounds, t.Search.NBest, t.Search.Tokenized = settings.Rounds, settings.NBest, true
-	scorer, initial, listener := m.Scorer(), m.Weights(), Resources{Threads: t.Options.Threads, Cluster: t.Cluster, Progress: t.Progress}
-	for _, name := range scorer.FeatureNames() {
-		initial[name] += 0
+	config, initial, listener := m.Config(), m.Weights(), Resources{Threads: t.Options.Threads, Cluster: t.Cluster, Progress: t.Progress}
+	units := map[string]float64{}
+	for _, score := range m.Scores() {
+		units[score.Name] = score.Unit
+		if !score.Optional {
+			initial[score.Name] += 0
+		}
 	}
 	for _, name := range t.Options.Fixed {
 		if _, ok := initial[name]; !ok {
 			return Tuned{}, fmt.Errorf("the model has no feature %q to fix", name)
 		}
 	}
-	t.Options.Sparse = func(name string) bool {
-		return strings.HasSuffix(name, ")") || slices.ContainsFunc(scorer.Grammars, func(g *grammar.Grammar) bool {
-			id, ok := g.Features.Find([]byte(name))
-			return ok && id >= grammar.DenseFeatures
-		})
-	}
-	t.Options.Unit = func(name string) float64 { return unitOf(&scorer.Config, name) }
-	t.Options.LengthFeature = scorer.Config.WordPenalty.Feature
+	t.Options.Sparse = m.IsSparse
+	t.Options.Unit = func(name string) float64 { return cmp.Or(units[name], 1) }
+	t.Options.LengthFeature = config.WordPenalty.Feature
 	t.Options.Progress = func(r tune.Round) {
 		listener.note(tuneStage, "round %d: BLEU %.2f, length %.1f%%", r.Number, r.BLEU, r.Length)
 	}
-	key, err := stage.NewKey("rounds", scorer.Config, dev.Source, t.Search, t.Options.Rounds, t.Options.CheckpointKey)
+	key, err := stage.NewKey("rounds", config, dev.Source, t.Search, t.Options.Rounds, t.Options.CheckpointKey)
 	if err != nil {
 		return Tuned{}, err
 	}
@@ -70,20 +66,9 @@ func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) 
 		if search.Seed += uint64(round) << 32; round == t.Options.Rounds {
 			search.NBest = 1 // nothing is optimised after the last round
 		}
-		spec := tuneSpec{modelSpec{scorer.Dir, scorer.Config, weights}, search, dev.Source}
+		spec := tuneSpec{modelSpec{m.Dir(), config, weights}, search, dev.Source}
 		return spec.run(ctx, m, listener, listener.progress(tuneStage, float64(round)/rounds, float64(round+1)/rounds))
 	}, dev.References, initial, t.Options)
-}
-
-// unitOf returns the factor that makes a feature a natural logarithm or a whole count.
-func unitOf(config *model.Config, feature string) float64 {
-	if penalty := config.WordPenalty; feature == penalty.Feature && penalty.Value != 0 {
-		return 1 / math.Abs(penalty.Value)
-	}
-	if slices.ContainsFunc(config.LMs, func(lm model.LM) bool { return lm.Feature == feature }) {
-		return math.Ln10
-	}
-	return 1
 }
 
 func hypothesesOf(r stele.Result) []tune.Hypothesis {
@@ -128,7 +113,7 @@ func (p *pipeline) tuneWeights(ctx context.Context) error {
 		}
 		tuner.Search.NBest, tuner.Search.SourceTrees = p.NBest, p.devTrees
 		err = p.Use(func(m *stele.Model) (err error) {
-			for _, name := range m.Scorer().UnusedWeights() {
+			for _, name := range m.UnusedWeights() {
 				if _, ok := p.given[name]; ok {
 					p.note(tuneStage, "warning: %s names %s, which is no feature of this model", p.InitialWeights, name)
 				}

@@ -3,8 +3,8 @@ package train
 import (
 	"strings"
 
+	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 	"github.com/stele-mt/stele/train/extract"
 	"github.com/stele-mt/stele/train/label"
 )
@@ -41,7 +41,7 @@ func (j *Job) initialWeights(options extract.Options) model.Weights {
 	case options.Mode == extract.Strict:
 		weights[extract.LogPLabelledSourceGivenTarget], weights[extract.LogPLabelledTargetGivenSource] = 0.01, 0.02
 	case j.Match == model.Preference:
-		weights[score.PreferenceFeature], weights[score.PreferenceMismatchFeature] = 0.01, -0.03
+		weights[feature.PreferenceName], weights[feature.PreferenceMismatchName] = 0.01, -0.03
 	case j.Match == model.Soft:
 		parts := []string{""}
 		if strings.Contains(j.Labels, "+") {

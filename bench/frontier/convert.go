@@ -16,9 +16,9 @@ import (
 
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
 
 // converter rewrites a model so that Moses and cdec search the same derivations
@@ -29,7 +29,8 @@ import (
 // A last column, of weight 1, holds the rest of a rule's score: its sparse
 // features, the cost of copying, and that of words which an LM lacks.
 type converter struct {
-	*score.Scorer
+	*rules.Model
+	Weights model.Weights
 	input   [][]string
 	columns []string  // but for the last
 	scales  []float64 // by column: what Moses's values are divided by, so that their exponentials fit a float
@@ -45,7 +46,7 @@ func (c *converter) checkSupported(arpas []string) error {
 	switch {
 	case len(arpas) != len(c.LMs):
 		return fmt.Errorf("the other decoders need --arpa for each of the model's %d language models", len(c.LMs))
-	case config.System == model.Chunk || config.Factors != nil || c.Labeled || c.UnaryDepth > 0:
+	case config.System == model.Chunk || config.Factors != nil || c.Labeled || len(c.Unary) > 0:
 		return errors.New("only Stele can run this model: the others are compared on phrases or plain Hiero, without chunks, labels, factors or unary rules")
 	case len(config.RuleCounts) > 0 || config.Copy.Never || !config.Copy.IsPlain():
 		return errors.New("only Stele can run this model: its rule counts or its copy rule have no equal in all decoders")
@@ -99,7 +100,7 @@ func (c *converter) convert(ctx context.Context, h *harness) (string, error) {
 func kenLMFile(which int) string { return fmt.Sprintf("lm%d.klm", which) }
 
 func (c *converter) export(ctx context.Context, w *bufio.Writer) error {
-	_, err := compile.Export(ctx, w, c.Scorer, grammar.Cdec, compile.ExportOptions{Filter: c.input, TableLimit: c.Config.Search.TableLimit})
+	_, err := compile.Export(ctx, w, c.Dir, grammar.Cdec, compile.ExportOptions{Filter: c.input, TableLimit: c.Config.Search.TableLimit})
 	for _, word := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.input...)))) {
 		hasRule := slices.ContainsFunc(c.Grammars, func(g *grammar.Grammar) bool {
 			key, _ := g.Key([]string{word})

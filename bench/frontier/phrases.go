@@ -21,7 +21,7 @@ func (c *converter) writeReorderings(ctx context.Context, dir string) error {
 	for i := range c.Config.Phrases.Reorderings {
 		err := textio.WriteFile(filepath.Join(dir, reorderingFile(i)), func(w *bufio.Writer) error {
 			options := compile.ExportOptions{Filter: c.input, TableLimit: c.Config.Search.TableLimit, Reordering: i + 1}
-			_, err := compile.Export(ctx, w, c.Scorer, grammar.MosesPhrase, options)
+			_, err := compile.Export(ctx, w, c.Dir, grammar.MosesPhrase, options)
 			return err
 		})
 		if err != nil {

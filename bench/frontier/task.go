@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/internal/textio"
 )
 
@@ -65,7 +66,7 @@ func (h *harness) prepare(ctx context.Context, withPeers bool) (_ *task, err err
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, m.Close()) }()
-	t := &task{sentences: len(lines), raw: m.Scorer().Config.Text.Source != "", phrases: m.Scorer().Config.Phrases != nil}
+	t := &task{sentences: len(lines), raw: m.Config().Text.Source != "", phrases: m.Config().Phrases != nil}
 	if err := writeInputs(h.steleDir(), lines); err != nil || !withPeers {
 		return t, err
 	}
@@ -74,16 +75,19 @@ func (h *harness) prepare(ctx context.Context, withPeers bool) (_ *task, err err
 	if err != nil {
 		return nil, err
 	}
-	c := converter{Scorer: m.Scorer()}
+	var c converter
 	for i, result := range results {
 		if len(result.Source) > stele.MaxWords || strings.ContainsAny(strings.Join(result.Source, ""), "|[]<>") {
 			return nil, fmt.Errorf("%s:%d: the other decoders need at most %d words, and none with | [ ] < or >", h.input, i+1, stele.MaxWords)
 		}
 		c.input = append(c.input, result.Source)
 	}
-	t.mosesOffset, t.cdecOffset = c.offsets()
-	t.peerDir, err = c.convert(ctx, h)
-	return t, err
+	return t, rules.Use(h.model, func(opened *rules.Weighted) (err error) {
+		c.Model, c.Weights = opened.Model, opened.Weights.ByName
+		t.mosesOffset, t.cdecOffset = c.offsets()
+		t.peerDir, err = c.convert(ctx, h)
+		return err
+	})
 }
 
 func (h *harness) steleDir() string { return filepath.Join(h.work, "stele") }

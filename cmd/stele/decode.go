@@ -14,7 +14,6 @@ import (
 	"github.com/stele-mt/stele/internal/compat"
 	"github.com/stele-mt/stele/internal/input"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/phrase"
 )
 
 type decodeFlags struct {
@@ -97,10 +96,10 @@ func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
 			return err
 		}
 		defer func() { _ = m.Close() }() // it is only read
-		noteWeights(cmd, m)
+		noteWeights(cmd, m.Weights(), m)
 	}
 	if f.chunks {
-		if f.json || f.options.NBest > 0 || f.options.Tree || m.Scorer().Config.System != model.Chunk {
+		if f.json || f.options.NBest > 0 || f.options.Tree || m.Config().System != model.Chunk {
 			return errors.New("--chunks needs a chunk system, and no --json, --nbest or --tree; with those, the tree shows the chunks")
 		}
 		f.options.Tree = true
@@ -109,7 +108,7 @@ func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
 		if f.options.NBest == 0 || f.json || f.options.Tree {
 			return errors.New("--nbest-format needs --nbest, and no --json or --tree")
 		}
-		if f.format, err = compat.NewNBestFormat(f.peer, m.Scorer().System); err != nil {
+		if f.format, err = compat.NewNBestFormat(f.peer, m); err != nil {
 			return err
 		}
 	}
@@ -140,14 +139,14 @@ func (f *decodeFlags) appendResult(out []byte, r *stele.Result) ([]byte, error) 
 	case f.format != nil:
 		return f.format.Append(out, r), nil
 	case f.options.NBest > 0:
-		return r.AppendNBest(out), nil
+		return compat.AppendNBest(out, r), nil
 	case f.chunks:
 		h := r.Hypotheses[0]
-		chunks := phrase.BracketChunks(h.Tree, r.Source)
+		chunks := h.Tree.BracketChunks(r.Source)
 		h.Tree = nil
-		out = append(h.AppendExtras(append(out, stele.EscapeField(h.Text)...)), " ||| "+stele.EscapeField(chunks)...)
+		out = append(compat.AppendExtras(append(out, compat.EscapeField(h.Text)...), &h), " ||| "+compat.EscapeField(chunks)...)
 	case f.options.Links || f.options.Tree:
-		out = r.Hypotheses[0].AppendExtras(append(out, stele.EscapeField(r.Text())...))
+		out = compat.AppendExtras(append(out, compat.EscapeField(r.Text())...), &r.Hypotheses[0])
 	default:
 		out = append(out, r.Text()...)
 	}

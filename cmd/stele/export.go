@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -36,17 +35,16 @@ the rule that copies unknown words are not part of it.`,
 						return err
 					}
 				}
-				grammars := m.Scorer().Grammars
-				if options.Grammar < 0 || options.Grammar > len(grammars) {
-					return fmt.Errorf("--grammar must be from 1 to %d", len(grammars))
-				}
-				if s := m.Scorer(); s.Labeled && s.Config.Search.Match != model.Strict && !options.NoLabels {
-					note(cmd, "these labels are for %s matching; for a decoder that matches them strictly, give --no-labels", s.Config.Search.Match)
+				if match := m.Config().Search.Match; len(m.SubstitutionWeights()) > 0 && match != model.Strict && !options.NoLabels {
+					note(cmd, "these labels are for %s matching; for a decoder that matches them strictly, give --no-labels", match)
 				}
 				write := func(w *bufio.Writer) error {
-					columns, err := compile.Export(cmd.Context(), w, m.Scorer(), dialect, options)
+					exported, err := compile.Export(cmd.Context(), w, args[0], dialect, options)
+					if err == nil && exported.Goal != grammar.GoalName {
+						note(cmd, "%s is an ordinary label here, so compile the table with --goal %s", grammar.GoalName, exported.Goal)
+					}
 					if err == nil && (dialect == grammar.Moses || dialect == grammar.MosesPhrase) {
-						note(cmd, "the %d scores of each rule are: %s", len(columns), strings.Join(columns, " "))
+						note(cmd, "the %d scores of each rule are: %s", len(exported.Columns), strings.Join(exported.Columns, " "))
 					}
 					return err
 				}

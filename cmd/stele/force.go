@@ -8,6 +8,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/internal/cluster"
+	"github.com/stele-mt/stele/internal/compat"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train"
 	"github.com/stele-mt/stele/train/force"
@@ -58,6 +59,7 @@ func (f *forceFlags) run(cmd *cobra.Command, m *stele.Model) error {
 	if err != nil {
 		return err
 	}
+	defer func() { _ = forcer.Close() }()
 	text, err := train.ReadSet(f.source, []string{f.target})
 	if err != nil {
 		return err
@@ -66,7 +68,7 @@ func (f *forceFlags) run(cmd *cobra.Command, m *stele.Model) error {
 	err = batch{
 		cluster: f.cluster, threads: f.options.Threads,
 		inputs: func() ([]string, [][]byte, error) { return []string{f.source, f.target}, nil, nil },
-		format: func(out []byte, r *stele.Result) ([]byte, error) { return r.AppendNBest(out), nil },
+		format: func(out []byte, r *stele.Result) ([]byte, error) { return compat.AppendNBest(out, r), nil },
 		each: func(shard *batchShard, emit func(stele.Result) error) error {
 			first, end := 0, len(text.Source)
 			if shard != nil {

@@ -8,10 +8,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/internal/textio"
-	"github.com/stele-mt/stele/score"
 )
 
 func inspectCommand() *cobra.Command {
@@ -25,7 +24,8 @@ func inspectCommand() *cobra.Command {
   stele inspect model --check`,
 		Args: arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withModel(cmd, args[0], func(m *stele.Model) error {
+			return rules.Use(args[0], func(m *rules.Weighted) error {
+				noteWeights(cmd, m.Weights.ByName, m)
 				return textio.Buffered(cmd.OutOrStdout(), func(out *bufio.Writer) error {
 					switch {
 					case check:
@@ -34,11 +34,11 @@ func inspectCommand() *cobra.Command {
 						}
 						out.WriteString("ok: every checksum and every rule is sound\n")
 					case cmd.Flags().Changed("source"):
-						return printRules(cmd, out, m.Scorer(), source)
+						return printRules(cmd, out, m, source)
 					default:
-						printSummary(out, m.Scorer())
+						printSummary(out, m)
 					}
-					return m.Scorer().Err()
+					return nil
 				})
 			})
 		},
@@ -49,16 +49,16 @@ func inspectCommand() *cobra.Command {
 	return cmd
 }
 
-func printRules(cmd *cobra.Command, out *bufio.Writer, scorer *score.Scorer, phrase string) error {
+func printRules(cmd *cobra.Command, out *bufio.Writer, m *rules.Weighted, phrase string) error {
 	found := false
-	for table, g := range scorer.Grammars {
+	for table, g := range m.Grammars {
 		key, _ := g.Key(textio.Fields(phrase))
 		side, ok := g.Trie.Find(key)
 		if !ok {
 			continue
 		}
 		printer := g.Printer(grammar.Cdec, nil)
-		err := scorer.NewLister().Each(table, side, key, score.Selection{}, func(rule *grammar.Rule) error {
+		err := m.NewLister().Each(table, side, key, rules.Selection{}, func(rule *grammar.Rule) error {
 			found = true
 			_, err := out.Write(append(printer.AppendRule(out.AvailableBuffer(), rule), '\n'))
 			return err
@@ -70,10 +70,10 @@ func printRules(cmd *cobra.Command, out *bufio.Writer, scorer *score.Scorer, phr
 	if !found {
 		note(cmd, "no rule has the source side %q", phrase)
 	}
-	return scorer.Err()
+	return nil
 }
 
-func printSummary(out *bufio.Writer, s *score.Scorer) {
+func printSummary(out *bufio.Writer, s *rules.Weighted) {
 	row := func(name, format string, args ...any) {
 		fmt.Fprintf(out, "%-14s "+format+"\n", append([]any{name}, args...)...)
 	}
@@ -91,8 +91,10 @@ func printSummary(out *bufio.Writer, s *score.Scorer) {
 	} else {
 		row("ranking", "computed while decoding, since the weights changed; 'stele rank' stores it")
 	}
-	row("weights", "%d", len(s.Weights))
-	for _, name := range s.FeatureNames() {
-		fmt.Fprintf(out, "  %s %g\n", name, s.Weights[name])
+	row("weights", "%d", len(s.Weights.ByName))
+	for _, score := range s.Scores() {
+		if weight, ok := s.Weights.ByName[score.Name]; ok || !score.Optional {
+			fmt.Fprintf(out, "  %s %g\n", score.Name, weight)
+		}
 	}
 }

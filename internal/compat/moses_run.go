@@ -102,7 +102,7 @@ func (r *MosesRun) numbered(result stele.Result) *stele.Result {
 // AppendBest appends the line that Moses writes to standard output.
 func (r *MosesRun) AppendBest(out []byte, result *stele.Result) []byte {
 	if r.printsID {
-		out = append(r.numbered(*result).AppendID(out), ' ')
+		out = append(AppendID(out, r.numbered(*result)), ' ')
 	}
 	if out = append(out, r.textOf(&result.Hypotheses[0])...); r.printsLinks {
 		out = r.format.appendLinks(append(out, " ||| "...), result, &result.Hypotheses[0])

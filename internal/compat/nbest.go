@@ -9,7 +9,6 @@ import (
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
 
 // peerDigits is the precision of Moses's and cdec's numbers.
@@ -25,12 +24,12 @@ type NBestFormat struct {
 // NewNBestFormat returns a decoder's format for a model. If the model comes from
 // that decoder, its features have the names, order and values that they have
 // there. Any other model's keep their own, so that its weights fit them.
-func NewNBestFormat(decoder model.Decoder, system *score.System) (*NBestFormat, error) {
-	config := system.Config
+func NewNBestFormat(decoder model.Decoder, m *stele.Model) (*NBestFormat, error) {
+	config := m.Config()
 	if config.Origin == nil || config.Origin.Decoder != decoder {
 		config.Origin, config.LMs = &model.Origin{Decoder: decoder}, nil
-		for _, name := range system.FeatureNames() {
-			if decoder != model.Cdec {
+		for _, score := range m.Scores() {
+			if name := score.Name; decoder != model.Cdec && !score.Optional {
 				config.Origin.Listed = append(config.Origin.Listed, model.FeatureGroup{Name: name, Features: []string{name}})
 			}
 		}
@@ -42,7 +41,7 @@ func NewNBestFormat(decoder model.Decoder, system *score.System) (*NBestFormat, 
 func (f *NBestFormat) Append(out []byte, r *stele.Result) []byte {
 	for i := range r.Hypotheses {
 		h := &r.Hypotheses[i]
-		out = append(append(r.AppendID(out), " ||| "...), stele.EscapeField(h.Text)...)
+		out = append(append(AppendID(out, r), " ||| "...), EscapeField(h.Text)...)
 		out = f.appendFeatures(append(out, " |||"...), h.Features)
 		if out = f.appendNumber(append(out, " ||| "...), h.Score); h.Links != nil && !f.withoutLinks {
 			out = f.appendLinks(append(out, " ||| "...), r, h)

@@ -73,7 +73,7 @@ func TestListsAreThoseOfTheOtherDecoders(t *testing.T) {
 			command := strings.Fields(c.Name)
 			if command[0] == "cdec" {
 				m := imported(t, command[1])
-				format, err := compat.NewNBestFormat(model.Cdec, m.Scorer().System)
+				format, err := compat.NewNBestFormat(model.Cdec, m)
 				check.OK(t, err)
 				options := stele.Options{Input: stele.Input{GrammarFiles: true, Lattices: command[2] == "costs.input"}}
 				compareLists(t, listAll(t, m, command[2], options, format.Append), string(c.Data), false)
@@ -129,7 +129,7 @@ func compareLists(t *testing.T, got, want string, featuresInOrder bool) {
 func TestJoshuasConventions(t *testing.T) {
 	enterSystems(t)
 	m := imported(t, "joshua.config")
-	format, err := compat.NewNBestFormat(model.Joshua, m.Scorer().System)
+	format, err := compat.NewNBestFormat(model.Joshua, m)
 	check.OK(t, err)
 	result, err := m.Translate(t.Context(), "le chat zorg", stele.Options{})
 	check.OK(t, err)

@@ -29,13 +29,13 @@ type keyedRule struct {
 	rule *grammar.Rule
 }
 
-// ReadGrammar reads tables in cdec's format. Their labels must be among labels.
-func ReadGrammar(ctx context.Context, paths []string, labels *grammar.Vocabulary) (*Grammar, error) {
+// ReadGrammar reads tables in cdec's format.
+func ReadGrammar(ctx context.Context, paths []string) (*Grammar, error) {
 	g := &Grammar{Names: grammar.NewNames()}
 	var rules []keyedRule
 	for _, path := range paths {
 		var err error
-		if rules, err = g.appendRules(ctx, rules, path, labels); err != nil {
+		if rules, err = g.appendRules(ctx, rules, path); err != nil {
 			return nil, err
 		}
 	}
@@ -58,7 +58,7 @@ func ReadGrammar(ctx context.Context, paths []string, labels *grammar.Vocabulary
 	return g, nil
 }
 
-func (g *Grammar) appendRules(ctx context.Context, rules []keyedRule, path string, labels *grammar.Vocabulary) ([]keyedRule, error) {
+func (g *Grammar) appendRules(ctx context.Context, rules []keyedRule, path string) ([]keyedRule, error) {
 	lines, err := textio.OpenLines(path)
 	if err != nil {
 		return nil, err
@@ -66,7 +66,6 @@ func (g *Grammar) appendRules(ctx context.Context, rules []keyedRule, path strin
 	defer lines.Close()
 	parser := grammar.NewParser(grammar.Table{Dialect: grammar.Cdec}, g.Names)
 	for lines.Next() && ctx.Err() == nil {
-		known := g.Labels.Len()
 		rule, err := parser.Parse(lines.Bytes())
 		switch {
 		case err != nil:
@@ -75,22 +74,17 @@ func (g *Grammar) appendRules(ctx context.Context, rules []keyedRule, path strin
 			continue
 		case len(rules) == MaxRules:
 			return nil, lines.Errorf("a sentence's grammars hold more than the limit of %d rules", MaxRules)
-		case rule.LHS == grammar.Goal || len(rule.Source) == 1 && len(rule.Gaps) == 1:
-			return nil, lines.Errorf("glue and unary rules belong in the model, not in a sentence's grammar")
-		}
-		for _, name := range g.Labels.All()[known:] {
-			if err := CheckLabel(name, labels); err != nil {
-				return nil, lines.Errorf("%w", err)
-			}
+		case rule.LHS == grammar.Goal:
+			return nil, lines.Errorf("glue rules belong in the model, not in a sentence's grammar")
 		}
 		rules = append(rules, keyedRule{rule.AppendKey(nil), rule.Clone()})
 	}
 	return rules, errors.Join(lines.Err(), ctx.Err())
 }
 
-// CheckLabel returns an error unless a sentence's rule may have the label, in a model with the given ones.
+// CheckLabel returns an error unless a given translation may have the label, in a model with the given ones.
 func CheckLabel(name string, labels *grammar.Vocabulary) error {
-	if id, ok := labels.ID(name); !ok || grammar.Label(id) == grammar.Goal {
+	if _, ok := labels.ID(name); !ok {
 		return fmt.Errorf("the model has no ordinary label %.40q", name)
 	}
 	return nil

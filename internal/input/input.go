@@ -117,3 +117,16 @@ func (e *Extras) Piece(start, end int) *Extras {
 	}
 	return piece
 }
+
+// Options say what a line may hold besides words. With the zero value, all of it is words.
+type Options struct {
+	// Markup, unless empty, reads Moses's tags, and says what becomes of the translations that they give.
+	Markup Policy
+	// Lattices reads each line as a lattice in Python Lattice Format.
+	Lattices bool
+	// Segments reads a line that is wrapped in <seg id="7"> and </seg>.
+	Segments bool
+	// GrammarFiles is Segments, and also reads the files that <seg grammar="...">
+	// names. Whoever writes the input can then have any file read.
+	GrammarFiles bool
+}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/input"
 	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/internal/testkit/testdir"
@@ -116,8 +115,8 @@ func TestSegments(t *testing.T) {
 }
 
 func TestBadSentenceGrammarsAreRefused(t *testing.T) {
-	for rule, want := range map[string]string{"[NP] ||| a ||| b": `no ordinary label "NP"`, "[X] ||| [X] ||| [1]": "unary", "a": "expected"} {
-		_, err := input.ReadGrammar(t.Context(), []string{testdir.Write(t, "g", "[X] ||| a ||| b\n"+rule)}, grammar.NewNames().Labels)
+	for rule, want := range map[string]string{"[GOAL] ||| <s> ||| <s>": "glue", "a": "expected"} {
+		_, err := input.ReadGrammar(t.Context(), []string{testdir.Write(t, "g", "[X] ||| a ||| b\n"+rule)})
 		check.Fails(t, err, "g:2:", want)
 	}
 }

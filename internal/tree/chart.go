@@ -41,11 +41,10 @@ func (c *Chart) AppendNames(names []string, start, end int) []string {
 	return names
 }
 
-// chartName keeps an annotation from posing as a reserved label, or as one with a role.
+// chartName keeps an annotation from merging with the label that every span has, or with one in a role.
 func chartName(name string) string {
 	switch stem := strings.TrimRight(name, "_"); {
-	case stem == grammar.XName, stem == grammar.GoalName, stem == "OOV",
-		strings.HasSuffix(stem, grammar.Left.Suffix()), strings.HasSuffix(stem, grammar.Right.Suffix()):
+	case stem == grammar.XName, strings.HasSuffix(stem, grammar.Left.Suffix()), strings.HasSuffix(stem, grammar.Right.Suffix()):
 		return name + "_"
 	}
 	return name

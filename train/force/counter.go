@@ -39,7 +39,7 @@ type pairCounts struct {
 func NewCounter(f *Forcer, text *corpus.Parallel, extractor *extract.Extractor, options CountOptions) (*Counter, error) {
 	options.K, options.LeaveOneOut = cmp.Or(options.K, DefaultK), cmp.Or(options.LeaveOneOut, LengthBased)
 	features, ok := findFrequencyFeatures(extractor.Names().Features.ID)
-	if !ok || len(f.scorer.Grammars) != 1 {
+	if !ok || len(f.model.Grammars) != 1 {
 		return nil, errors.New("forced training needs a model with one extracted grammar")
 	}
 	c := &Counter{threads: options.Threads}
@@ -47,7 +47,7 @@ func NewCounter(f *Forcer, text *corpus.Parallel, extractor *extract.Extractor, 
 		w := &derivationCounter{CountOptions: options, parser: f.NewParser(), text: text, features: features}
 		w.heldOut.extractor, w.parser.revise = extractor.NewPairExtractor(), w.revise
 		c.workers = append(c.workers, func(pair int) (counts pairCounts, err error) {
-			err = f.reading(func() (err error) {
+			err = f.model.Guard(func() (err error) {
 				counts, err = w.count(pair)
 				return err
 			})

@@ -11,16 +11,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/decode"
 	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/internal/parallel"
+	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
 
 const (
@@ -63,27 +62,37 @@ func (t Tally) String() string {
 }
 
 // Forcer forces pairs under one model, with every feature but the language
-// models'. It is safe for concurrent use while the model is open.
+// models'. It is safe for concurrent use.
 type Forcer struct {
-	scorer  *score.Scorer
-	match   model.Match
+	model   *rules.Weighted
+	options stele.Options
 	indexes []indexes // by grammar
 }
 
-// New returns a Forcer that matches labels as given or, if match is empty, as the model does.
+// New returns a Forcer that matches labels as given or, if match is empty, as the
+// model does. It maps the model's grammars for itself, until Close.
 func New(m *stele.Model, match model.Match) (*Forcer, error) {
-	if err := m.CheckOptions(stele.Options{Match: match}); err != nil {
+	config := m.Config()
+	options := stele.Options{Match: cmp.Or(match, config.Search.Match), TableLimit: stele.Unlimited, PopLimit: stele.Unlimited}
+	if err := m.CheckOptions(options); err != nil {
 		return nil, err
 	}
-	scorer := m.Scorer().WithoutLMs()
-	if system := scorer.Config.System; system != model.Hiero {
-		return nil, fmt.Errorf("only a model of the %s or the syntax system can be forced, not one of the %s system", model.Hiero, system)
+	if config.System != model.Hiero {
+		return nil, fmt.Errorf("only a model of the %s or the syntax system can be forced, not one of the %s system", model.Hiero, config.System)
 	}
-	if scorer.Config.Factors != nil {
+	if config.Factors != nil {
 		return nil, errors.New("a model with factors cannot be forced")
 	}
-	return &Forcer{scorer, cmp.Or(match, scorer.Config.Search.Match), make([]indexes, len(scorer.Grammars))}, nil
+	config.LMs = nil
+	opened, err := rules.OpenFiles(m.Dir(), config, m.Weights())
+	if err != nil {
+		return nil, err
+	}
+	return &Forcer{opened, options, make([]indexes, len(opened.Grammars))}, nil
 }
+
+// Close unmaps the grammars.
+func (f *Forcer) Close() error { return f.model.Close() }
 
 // Parser is the memory for forcing one pair at a time.
 type Parser struct {
@@ -91,7 +100,8 @@ type Parser struct {
 	Forest chart.Forest
 
 	forcer   *Forcer
-	sentence *score.Sentence
+	sentence *rules.Sentence
+	reader   *decode.Reader
 	target   []string
 	width    int32     // positions in the target
 	anywhere positions // all of them
@@ -121,8 +131,9 @@ type Parser struct {
 
 // NewParser returns a Parser for one goroutine.
 func (f *Forcer) NewParser() *Parser {
-	p := &Parser{forcer: f, sentence: score.NewSentence(f.scorer), views: make([]targetView, len(f.scorer.Grammars))}
-	for table, g := range f.scorer.Grammars {
+	p := &Parser{forcer: f, sentence: rules.NewSentence(f.model), views: make([]targetView, len(f.model.Grammars))}
+	p.reader = decode.NewReader(p.sentence)
+	for table, g := range f.model.Grammars {
 		p.views[table].reader = g.Reader()
 	}
 	return p
@@ -134,7 +145,7 @@ func (p *Parser) Parse(source, target []string) error {
 	if max(len(source), len(target)) > MaxWords {
 		return ErrTooLong
 	}
-	p.sentence.Parse(source, score.Settings{Match: p.forcer.match})
+	p.sentence.Parse(rules.Input{Words: source}, &p.forcer.options)
 	cell, ok := p.sentence.Chart.Root()
 	if !ok {
 		return ErrNoParse
@@ -142,7 +153,7 @@ func (p *Parser) Parse(source, target []string) error {
 	p.target, p.width, p.work = target, int32(len(target)+1), 0
 	p.anywhere = before(p.width)
 	for table := range p.views {
-		p.views[table].load(p.sentence.Grammars[table], target)
+		p.views[table].load(p.sentence.Model.Grammars[table], target)
 	}
 	p.sidePatterns = flat.Zeroed(p.sidePatterns, len(p.sentence.Chart.Sides))
 	p.patterns, p.candidates, p.elements = flat.Zeroed(p.patterns, 1), flat.Zeroed(p.candidates, 1), p.elements[:0]
@@ -197,27 +208,15 @@ type Options struct {
 // but the language models'. If it has none, the result's Failure says why.
 func (p *Parser) Force(source, target []string, options Options) (stele.Result, error) {
 	result := stele.Result{Source: source}
-	err := p.forcer.reading(func() error {
+	err := p.forcer.model.Guard(func() error {
 		result.Failure = p.Parse(source, target)
 		p.eachBest(cmp.Or(options.K, DefaultK), func(steps []chart.Step) {
-			var h stele.Hypothesis
-			h.Tokens, h.Features, h.Score = p.sentence.Read(steps)
-			if h.Text, h.Links = h.Tokens, p.sentence.Links(steps); options.Tree {
-				h.Tree = p.sentence.Tree(steps)
-			}
-			result.Hypotheses = append(result.Hypotheses, h)
+			result.Hypotheses = append(result.Hypotheses, p.reader.Read(steps, true, options.Tree))
 		})
 		return nil
 	})
-	// The scores as printed are more exact than the forest's.
-	slices.SortStableFunc(result.Hypotheses, func(a, b stele.Hypothesis) int { return cmp.Compare(b.Score, a.Score) })
+	decode.SortByScore(result.Hypotheses)
 	return result, err
-}
-
-// reading runs read, and reports any damage to the model that it met.
-func (f *Forcer) reading(read func() error) error {
-	err := binfmt.Guard(read)
-	return cmp.Or(f.scorer.Err(), err)
 }
 
 // Each forces the pairs from 0 up to n, and hands the results to emit in order.

@@ -116,7 +116,7 @@ func TestForcingTheDecodersOutputScoresAtLeastAsWell(t *testing.T) {
 }
 
 // rules makes a model of plain rules such as "a [1] / [1] A".
-func rules(lines ...string) *oracle.Model {
+func modelOf(lines ...string) *oracle.Model {
 	m := &oracle.Model{Grammars: []oracle.Grammar{{}}, Config: model.NewConfig(), Weights: model.Weights{"Glue": -1}}
 	for _, line := range lines {
 		var sides [2][]oracle.Token
@@ -136,7 +136,7 @@ func rules(lines ...string) *oracle.Model {
 }
 
 func TestLongPairsUseEveryPosition(t *testing.T) {
-	_, forcer := open(t, rules("a / A", "b / B", "a b / A B").Compile(t))
+	_, forcer := open(t, modelOf("a / A", "b / B", "a b / A B").Compile(t))
 	parser := forcer.NewParser()
 	source := append([]string{"b"}, slices.Repeat([]string{"a", "b"}, MaxWords/2)...)
 	target := strings.Fields(strings.ToUpper(strings.Join(source, " ")))
@@ -150,7 +150,7 @@ func TestLongPairsUseEveryPosition(t *testing.T) {
 }
 
 func TestTooAmbiguousAPairIsSkipped(t *testing.T) {
-	_, forcer := open(t, rules("a / A", "a / A A", "a /", "[1] [2] / [1] [2]", "[1] [2] / [2] [1]").Compile(t))
+	_, forcer := open(t, modelOf("a / A", "a / A A", "a /", "[1] [2] / [1] [2]", "[1] [2] / [2] [1]").Compile(t))
 	parser := forcer.NewParser()
 	if err := parser.Parse(slices.Repeat([]string{"a"}, 40), slices.Repeat([]string{"A"}, 40)); !errors.Is(err, ErrTooAmbiguous) {
 		t.Fatalf("got %v, and %d edges", err, len(parser.Forest.Edges))
@@ -165,7 +165,7 @@ func TestIndexedSidesLoseNoRule(t *testing.T) {
 	for i := range words * words {
 		lines = append(lines, fmt.Sprintf("a [1] / w%d [1] w%d", i/words, i%words), fmt.Sprintf("a [1] / w%d w%d [1]", i/words, i%words))
 	}
-	_, forcer := open(t, rules(lines...).Compile(t))
+	_, forcer := open(t, modelOf(lines...).Compile(t))
 	parser := forcer.NewParser()
 	check.OK(t, parser.Parse([]string{"a", "b"}, []string{"B"}))
 	for i := range words * words {

@@ -5,9 +5,11 @@ import (
 	"slices"
 
 	"github.com/stele-mt/stele/chart"
+	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/flat"
-	"github.com/stele-mt/stele/score"
+	"github.com/stele-mt/stele/internal/rules"
+	"github.com/stele-mt/stele/model"
 )
 
 // The top-down half of the second parse starts from the whole pair, and so
@@ -211,7 +213,7 @@ func (p *Parser) addEdges(rule int32, slots []slot, total float32) {
 	}
 	strict := s.Strict() && !s.IsBuiltin(r)
 	for _, node := range within(p.lists, slots[gap].nodes) {
-		if p.work++; strict && p.labels[node] != s.GapsOf(r)[gap] && p.labels[node] != score.OOV || p.exhausted() {
+		if p.work++; strict && p.labels[node] != s.GapsOf(r)[gap] && p.labels[node] != grammar.Unknown || p.exhausted() {
 			continue
 		}
 		p.fillers = append(p.fillers, node)
@@ -220,20 +222,15 @@ func (p *Parser) addEdges(rule int32, slots []slot, total float32) {
 	}
 }
 
-func (p *Parser) addEdge(rule int32, r *score.Rule, total float32) {
+func (p *Parser) addEdge(rule int32, r *rules.Rule, total float32) {
 	s, f, label := p.sentence, &p.Forest, r.LHS
-	if s.Soft() || s.Preferring() {
-		p.scratch = p.scratch[:0]
+	if len(s.Features.Stateful) > 0 { // soft matching or preferences, neither of which looks at spans
+		a := s.Application(rule, feature.Span{})
 		for _, node := range p.fillers {
-			p.scratch = append(p.scratch, p.labels[node])
+			a.Fillers = append(a.Fillers, feature.Filler{State: feature.State(p.labels[node])})
 		}
-		var change float32
-		if s.Preferring() {
-			label, change = s.Prefer(r, p.scratch)
-		} else {
-			change = s.Substitute(r, p.scratch)
-		}
-		total += change
+		state, change := s.Features.Apply(a)
+		label, total = grammar.Label(state), total+change
 	}
 	p.edges = append(p.edges, labeledEdge{chart.Edge{Rule: rule, Tails: int32(len(f.Tails)), Arity: r.Arity, Score: total}, label})
 	f.Tails = append(f.Tails, p.fillers...)
@@ -241,9 +238,10 @@ func (p *Parser) addEdge(rule int32, r *score.Rule, total float32) {
 
 // addNodes turns p.edges into one node for each label that later rules can tell apart.
 func (p *Parser) addNodes(cell chart.Cell) {
-	edges, apart := p.edges, p.sentence.Labeled || p.sentence.Preferring()
+	preferring := p.forcer.options.Match == model.Preference
+	edges, apart := p.edges, p.sentence.Labeled || preferring
 	p.edges = edges[:0]
-	if p.sentence.Preferring() {
+	if preferring {
 		p.limitDistributions(edges)
 	}
 	if apart {

@@ -28,7 +28,7 @@ type pattern struct {
 // they are scored only then.
 type candidate struct {
 	offset grammar.Offset
-	rule   int32 // in score.Sentence.Rules, or 0 until it is scored
+	rule   int32 // in rules.Sentence.Rules, or 0 until it is scored
 	next   int32 // with the same pattern, or 0
 }
 
@@ -90,7 +90,7 @@ func (p *Parser) findBuiltin(side int32) {
 			if symbol.IsGap() {
 				p.elements = append(p.elements, element{gap: int32(symbol.GapIndex())})
 			} else if symbol >= 0 {
-				p.elements = append(p.elements, element{starts: p.startsOf(p.sentence.Spelling(symbol)), length: 1})
+				p.elements = append(p.elements, element{starts: p.startsOf(p.sentence.Lexicon.Bytes(symbol)), length: 1})
 			}
 		}
 		p.candidates = append(p.candidates, candidate{rule: rule})
@@ -132,7 +132,7 @@ func (p *Parser) findStored(side int32, source chart.Side) {
 // consider makes a rule a candidate if the sentence has all its runs of words.
 func (p *Parser) consider(side int32, view *targetView, rule *grammar.Rule, at grammar.Offset) {
 	if source := p.sentence.Chart.Sides[side]; rule == nil || len(rule.Gaps) != int(source.Arity) {
-		p.sentence.Grammars[source.Table].Damaged("a rule does not fit its source side")
+		p.sentence.Model.Grammars[source.Table].Damaged("a rule does not fit its source side")
 		return
 	}
 	first, key := len(p.elements), uint64(side)

@@ -199,7 +199,7 @@ func TestReestimation(t *testing.T) {
 		}
 		for _, how := range []Combination{Replace, Interpolate, Union, AddFeatures} {
 			tables[how] = map[string]float64{}
-			_, err := counts.Reestimate(t.Context(), m.forcer.scorer.Grammars[0], how, DefaultWeight, func(r *grammar.Rule) error {
+			_, err := counts.Reestimate(t.Context(), m.forcer.model.Grammars[0], how, DefaultWeight, func(r *grammar.Rule) error {
 				tables[how][name(r)] = math.Exp(float64(*valueOf(r, forward)))
 				return nil
 			})
@@ -233,7 +233,7 @@ func TestHeuristicCountsOfTheWholeCorpusChangeNothing(t *testing.T) {
 	counts, err := NewHeuristicCounter(m.extractor, 2).Count(t.Context(), m.all(), func(int) {})
 	check.OK(t, err)
 	all := extractAll(t, m.extractor)
-	_, err = counts.Reestimate(t.Context(), m.forcer.scorer.Grammars[0], Replace, DefaultWeight, func(r *grammar.Rule) error {
+	_, err = counts.Reestimate(t.Context(), m.forcer.model.Grammars[0], Replace, DefaultWeight, func(r *grammar.Rule) error {
 		for _, f := range all[0].Features {
 			if got := *valueOf(r, f.ID); !oracle.Near(float64(got), float64(f.Value)) {
 				t.Fatalf("%v / %v has %s = %v, want %v", r.Source, r.Target, m.extractor.Names().Features.Name(f.ID), got, f.Value)

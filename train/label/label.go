@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -112,16 +111,12 @@ func (l *Labeler) collect(ctx context.Context, threads int) (map[key]struct{}, e
 }
 
 func (l *Labeler) number(keys map[key]struct{}) {
-	reserved := regexp.MustCompile(`^(` + grammar.GoalName + `|` + grammar.XName + `|OOV)_*$`)
 	byName := map[string][]key{}
 	parts := make([]string, len(l.schemes))
 	for k := range keys {
 		for i, scheme := range l.schemes {
-			// Annotations must not pose as a reserved label, or as a double one.
+			// Annotations must not pose as a double label.
 			parts[i] = strings.ReplaceAll(scheme.name(k[i]), "&", "_AMP_")
-			if reserved.MatchString(parts[i]) {
-				parts[i] += "_"
-			}
 		}
 		name := strings.Join(parts, grammar.PartSeparator)
 		byName[name] = append(byName[name], k)

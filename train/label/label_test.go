@@ -93,7 +93,7 @@ func TestAnnotatedLabels(t *testing.T) {
 			want: spans{{0, 2}: "^S", {1, 3}: `S\A`, {1, 2}: ""}},
 
 		{spec: Syntax, words: "a b c d", tree: "(GOAL (OOV a) (X b) (X_ c) (A&&B d))",
-			want: spans{{0, 4}: "GOAL_", {0, 1}: "OOV_", {1, 2}: "X_", {2, 3}: "X__", {3, 4}: "A_AMP__AMP_B"}},
+			want: spans{{0, 4}: "GOAL", {0, 1}: "OOV", {1, 2}: "X", {2, 3}: "X_", {3, 4}: "A_AMP__AMP_B"}},
 	} {
 		t.Run(fmt.Sprint(i, c.spec), func(t *testing.T) {
 			if c.tree != "" {

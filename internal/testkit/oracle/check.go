@@ -6,14 +6,15 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/stele-mt/stele/score"
+	"github.com/stele-mt/stele/feature"
+	"github.com/stele-mt/stele/internal/decode"
 )
 
 // Near reports whether two scores are equal but for the rounding of 32-bit sums.
 func Near(a, b float64) bool { return math.Abs(a-b) <= 1e-4+1e-5*math.Abs(a) }
 
 // Found makes a Derivation of what a decoder returned.
-func Found(text string, features []score.Feature, total float64, links []score.Link, tree *score.Tree) Derivation {
+func Found(text string, features []feature.Value, total float64, links []feature.Link, tree *decode.Tree) Derivation {
 	d := Derivation{Text: text, Features: map[string]float64{}, Score: total, Links: links, Tree: tree}
 	for _, f := range features {
 		d.Features[f.Name] += f.Value

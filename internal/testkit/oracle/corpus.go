@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stele-mt/stele/score"
+	"github.com/stele-mt/stele/internal/decode"
 	"github.com/stele-mt/stele/train/corpus"
 )
 
@@ -41,8 +41,8 @@ func RandomCorpus(r *rand.Rand, pairs, words int) *corpus.Parallel {
 }
 
 // RulesOf returns the left-hand side and the two sides of each rule of a derivation.
-func RulesOf(t *score.Tree) []Rule {
-	tokens := func(side []score.Element) (tokens []Token) {
+func RulesOf(t *decode.Tree) []Rule {
+	tokens := func(side []decode.Element) (tokens []Token) {
 		for _, e := range side {
 			tokens = append(tokens, Token{e.Word, e.Gap})
 		}

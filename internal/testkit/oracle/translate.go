@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stele-mt/stele/feature"
+	"github.com/stele-mt/stele/internal/decode"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
 
 // Derivation is one way to translate a sentence.
@@ -17,8 +18,8 @@ type Derivation struct {
 	Text     string
 	Features map[string]float64
 	Score    float64
-	Links    []score.Link
-	Tree     *score.Tree
+	Links    []feature.Link
+	Tree     *decode.Tree
 }
 
 // Translate returns every derivation of a sentence, best first. ok is false if
@@ -32,9 +33,9 @@ func (m *Model) Translate(words []string, match model.Match) (all []Derivation, 
 	double := m.labelCount(func(label string) bool { return strings.Contains(label, "&&") }) > 0
 	wordFeatures := map[string]map[string]float64{}
 	for _, root := range roots {
-		d := Derivation{Links: []score.Link{}, Tree: root.tree(len(words))}
+		d := Derivation{Links: []feature.Link{}, Tree: root.tree(len(words))}
 		output := root.write(nil, &d.Links)
-		slices.SortFunc(d.Links, func(a, b score.Link) int { return cmp.Or(a.Source-b.Source, a.Target-b.Target) })
+		slices.SortFunc(d.Links, func(a, b feature.Link) int { return cmp.Or(a.Source-b.Source, a.Target-b.Target) })
 		d.Links, d.Text = slices.Compact(d.Links), strings.Join(output, " ")
 		if wordFeatures[d.Text] == nil {
 			wordFeatures[d.Text] = m.WordFeatures(output)
@@ -114,7 +115,7 @@ func (n *node) isMarker(token Token) bool {
 }
 
 // write appends the node's words to output, and their links to links.
-func (n *node) write(output []string, links *[]score.Link) []string {
+func (n *node) write(output []string, links *[]feature.Link) []string {
 	var positions []int
 	position := n.start
 	for _, token := range n.rule.Source {
@@ -130,7 +131,7 @@ func (n *node) write(output []string, links *[]score.Link) []string {
 		} else if !n.isMarker(token) {
 			for _, link := range n.rule.Links {
 				if link[1] == t {
-					*links = append(*links, score.Link{Source: positions[link[0]] - 1, Target: len(output)})
+					*links = append(*links, feature.Link{Source: positions[link[0]] - 1, Target: len(output)})
 				}
 			}
 			output = append(output, token.Word)
@@ -140,22 +141,22 @@ func (n *node) write(output []string, links *[]score.Link) []string {
 }
 
 // tree leaves out the markers, and the rules that add nothing else.
-func (n *node) tree(words int) *score.Tree {
-	t := &score.Tree{Label: n.rule.LHS, Start: max(n.start-1, 0), End: min(n.end-1, words)}
-	gaps := map[int]score.Element{}
+func (n *node) tree(words int) *decode.Tree {
+	t := &decode.Tree{Label: n.rule.LHS, Start: max(n.start-1, 0), End: min(n.end-1, words)}
+	gaps := map[int]decode.Element{}
 	for k, child := range n.children {
 		if subtree := child.tree(words); len(subtree.Source)+len(subtree.Target) > 0 {
 			t.Children = append(t.Children, subtree)
-			gaps[k+1] = score.Element{Gap: len(t.Children), Label: cmp.Or(n.rule.Gaps[k], "X")}
+			gaps[k+1] = decode.Element{Gap: len(t.Children), Label: cmp.Or(n.rule.Gaps[k], "X")}
 		}
 	}
-	elements := func(side []Token) []score.Element {
-		list := []score.Element{}
+	elements := func(side []Token) []decode.Element {
+		list := []decode.Element{}
 		for _, token := range side {
 			if gap, ok := gaps[token.Gap]; ok {
 				list = append(list, gap)
 			} else if token.Gap == 0 && !n.isMarker(token) {
-				list = append(list, score.Element{Word: token.Word})
+				list = append(list, decode.Element{Word: token.Word})
 			}
 		}
 		return list
@@ -226,9 +227,9 @@ func (n *node) prefer(features map[string]float64) map[string]float64 {
 		marginal[l.LHS] += l.Probability
 	}
 	if phi := sum(fits); phi > 0 {
-		features[score.PreferenceFeature] += math.Log(min(phi, 1))
+		features[feature.PreferenceName] += math.Log(min(phi, 1))
 	} else {
-		features[score.PreferenceMismatchFeature]++
+		features[feature.PreferenceMismatchName]++
 		totals = marginal
 	}
 	labels := slices.SortedFunc(maps.Keys(totals), func(a, b string) int { return cmp.Compare(totals[b], totals[a]) })

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/phrase"
 	"github.com/stele-mt/stele/train"
 )
 
@@ -37,7 +36,7 @@ func jumpColumns() (columns []extra) {
 func percentWithin(test []stele.Result, least, most int) float64 {
 	var within, all float64
 	for _, result := range test {
-		for _, jump := range phrase.Jumps(result.Hypotheses[0].Tree) {
+		for _, jump := range result.Hypotheses[0].Tree.Jumps() {
 			if all++; least <= jump && jump <= most {
 				within++
 			}

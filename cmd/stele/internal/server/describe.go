@@ -5,28 +5,28 @@ import (
 	"encoding/json"
 	"net/http"
 
+	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/model"
-	"github.com/stele-mt/stele/score"
 )
 
 type description struct {
-	Version       string                      `json:"version"`
-	Generation    int                         `json:"generation"`
-	Languages     model.Languages             `json:"languages"`
-	System        string                      `json:"system"`
-	Labeled       bool                        `json:"labeled"`
-	Match         model.Match                 `json:"match"`
-	Weights       model.Weights               `json:"weights"`
-	Substitutions []score.SubstitutionWeights `json:"substitutions"`
-	Limits        Limits                      `json:"limits"`
+	Version       string                        `json:"version"`
+	Generation    int                           `json:"generation"`
+	Languages     model.Languages               `json:"languages"`
+	System        string                        `json:"system"`
+	Labeled       bool                          `json:"labeled"`
+	Match         model.Match                   `json:"match"`
+	Weights       model.Weights                 `json:"weights"`
+	Substitutions []feature.SubstitutionWeights `json:"substitutions"`
+	Limits        Limits                        `json:"limits"`
 }
 
 func (s *Server) encodeDescription(g *generation, m *served) ([]byte, error) {
-	scorer := m.Scorer()
+	config, substitutions := m.Config(), m.SubstitutionWeights()
 	body, err := json.Marshal(description{
-		Version: s.config.Version, Generation: g.number, Languages: m.Languages(), System: scorer.Config.System,
-		Labeled: scorer.Labeled, Match: cmp.Or(s.config.Options.Match, scorer.Config.Search.Match),
-		Weights: scorer.Weights, Substitutions: scorer.SubstitutionWeights(), Limits: s.config.Limits,
+		Version: s.config.Version, Generation: g.number, Languages: m.Languages(), System: config.System,
+		Labeled: len(substitutions) > 0, Match: cmp.Or(s.config.Options.Match, config.Search.Match),
+		Weights: m.Weights(), Substitutions: substitutions, Limits: s.config.Limits,
 	})
 	return append(body, '\n'), err
 }

@@ -53,7 +53,7 @@ func (c *call) translateMoses(asked *mosesRequest, out *reply) error {
 	if err != nil {
 		return err
 	}
-	if asked.allFactors && m.Scorer().Config.Factors != nil {
+	if asked.allFactors && m.Config().Factors != nil {
 		return refuse(http.StatusBadRequest, `"report-all-factors" is not supported: the model says which factors are printed`)
 	}
 	if asked.markup == input.PassThrough {

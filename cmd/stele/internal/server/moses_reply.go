@@ -7,8 +7,7 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/phrase"
-	"github.com/stele-mt/stele/score"
+	"github.com/stele-mt/stele/internal/decode"
 )
 
 // encode adds the struct that translate returns, one hypothesis at a time, so that it stops as soon as the reply is too large.
@@ -64,8 +63,8 @@ func (r *mosesRequest) packListed(h *stele.Hypothesis) rpcValue {
 // joins, in the order of the output and with both ends included. It takes the
 // number of output words before the tree, and returns the number after it.
 func appendSpans(spans []rpcValue, t *stele.Tree, written int) ([]rpcValue, int) {
-	joins := t.Label == grammar.GoalName || t.Label == phrase.ChunkLabel
-	if joins && !slices.ContainsFunc(t.Target, func(e score.Element) bool { return e.Gap == 0 }) {
+	joins := t.Label == grammar.GoalName || t.Label == decode.ChunkLabel
+	if joins && !slices.ContainsFunc(t.Target, func(e stele.Element) bool { return e.Gap == 0 }) {
 		for _, gap := range t.Target {
 			spans, written = appendSpans(spans, t.Children[gap.Gap-1], written)
 		}

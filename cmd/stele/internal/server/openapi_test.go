@@ -13,8 +13,8 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/internal/testkit/check"
-	"github.com/stele-mt/stele/score"
 )
 
 func servedDescription(t *testing.T, s *running) *openapi3.T {
@@ -44,8 +44,8 @@ func TestOpenAPIListsTheRoutesAndFields(t *testing.T) {
 	neverSent := []string{"", "-", "segment"} // no request can turn segments on
 	for name, value := range map[string]any{
 		"Request": request{}, "Term": stele.Term{}, "Reply": jsonReply{}, "Translation": stele.Report{}, "Hypothesis": stele.Hypothesis{},
-		"Link": stele.Link{}, "Tree": stele.Tree{}, "Element": score.Element{}, "Model": description{},
-		"Substitutions": score.SubstitutionWeights{}, "Status": status{}, "Error": refusal{},
+		"Link": stele.Link{}, "Tree": stele.Tree{}, "Element": stele.Element{}, "Model": description{},
+		"Substitutions": feature.SubstitutionWeights{}, "Status": status{}, "Error": refusal{},
 		"LibreRequest": libreRequest{}, "Detection": detection{}, "Language": libreLanguage{}, "Settings": libreSettings{},
 	} {
 		var fields []string
