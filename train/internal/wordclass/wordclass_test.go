@@ -91,13 +91,34 @@ func TestNoSingleMoveImproves(t *testing.T) {
 	}
 }
 
+// Counts beyond the table of logarithms, and words that follow themselves, must gain what a recount says.
+func TestAMoveGainsWhatItClaims(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 3))
+	text := corpus.NewText()
+	for range 3000 {
+		words := make([]string, 60)
+		for i := range words {
+			words[i] = strconv.Itoa(random.IntN(1 + random.IntN(1+random.IntN(4))))
+		}
+		text.Add(words)
+	}
+	c := newClustering(newBigrams(text), 3, func(int) int { return 0 })
+	for _, word := range c.words.byFrequency {
+		before := logLikelihood(text, c.classOf)
+		claimed := c.exchange(word)
+		if gained := logLikelihood(text, c.classOf) - before; math.Abs(gained-claimed) > 1e-4 {
+			t.Errorf("moving word %d gains %v, not %v", word, gained, claimed)
+		}
+	}
+}
+
 func BenchmarkNews(b *testing.B) {
 	text, err := corpus.ReadText(testdir.Data(b, "news-de-en", "train.en"))
 	if err != nil {
 		b.Fatal(err)
 	}
 	for b.Loop() {
-		if _, err := Induce(b.Context(), text, 12); err != nil {
+		if _, err := Induce(b.Context(), text, 200); err != nil {
 			b.Fatal(err)
 		}
 	}
