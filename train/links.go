@@ -57,6 +57,7 @@ func (p *pipeline) learnLinks(ctx context.Context, text *corpus.Parallel) error 
 	const training = 0.85 // of the stage's time
 	options := align.DefaultOptions()
 	options.Threads, options.Progress = p.Threads, p.progress(alignStage, 0, training)
+	options.Memory, options.TempDir = p.Memory/2, p.store.Dir // the other half is for the corpus
 	aligner, err := align.Train(ctx, text, options)
 	if err != nil {
 		return err

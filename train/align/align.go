@@ -7,9 +7,11 @@
 package align
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/stele-mt/stele/train/corpus"
 )
@@ -20,10 +22,23 @@ type Options struct {
 	HMMIterations    int // with 0, Model 2 makes the links
 	Symmetrization   Symmetrization
 	Threads          int // all cores if not positive; results do not depend on it
+	// Memory is the bytes to use beside the text and its links, or 0 for DefaultMemory. What
+	// exceeds it goes to TempDir, or to the system's folder. Results depend on neither.
+	Memory  int64
+	TempDir string
 	// Progress, if set, is told now and then how much of a call of Train or
 	// Align is done, from 0 to 1.
 	Progress func(done float64)
 }
+
+// DefaultMemory is what a zero Options.Memory stands for.
+const DefaultMemory = 2 << 30
+
+// quarter is the memory for each of the block, the last iteration's table, this
+// iteration's table and the collector's slack.
+func (o *Options) quarter() int64 { return cmp.Or(o.Memory, DefaultMemory) / 4 }
+
+func (o *Options) blockCells() int { return int(min(max(o.quarter()/4, minBlockCells), maxBlockCells)) }
 
 // DefaultOptions returns the settings that suit most corpora.
 func DefaultOptions() Options {
@@ -32,7 +47,7 @@ func DefaultOptions() Options {
 
 // Train learns a model from text.
 func Train(ctx context.Context, text *corpus.Parallel, options Options) (*Model, error) {
-	return train(ctx, text, options, blockCells)
+	return train(ctx, text, options, options.blockCells())
 }
 
 func train(ctx context.Context, text *corpus.Parallel, options Options, cells int) (*Model, error) {
@@ -44,19 +59,26 @@ func train(ctx context.Context, text *corpus.Parallel, options Options, cells in
 	if len(s.pairs) == 0 {
 		return nil, fmt.Errorf("nothing to learn an alignment from: no pair has 1 to %d tokens on both sides", corpus.MaxWords)
 	}
+	defer func() { model.counts.close() }()
 	iterations := options.Model2Iterations + options.HMMIterations
 	for iteration := range iterations {
 		if iteration == options.Model2Iterations {
 			model.source.jumps, model.target.jumps = initialJumps(), initialJumps()
 		}
-		err := s.reestimate(ctx, func(done float64) {
+		counts := newTable(model.source.classes.Len(), options.quarter(), cmp.Or(options.TempDir, os.TempDir()))
+		err := s.reestimate(ctx, counts, func(done float64) {
 			options.report((float64(iteration) + done) / float64(iterations))
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	return model, nil
+	// By now most word pairs have lost their counts.
+	loaded, err := model.counts.load()
+	if err != nil {
+		return nil, err
+	}
+	return &Model{source: model.source, target: model.target, counts: loaded}, nil
 }
 
 // Align returns the links of every pair of text, which may be new to the model.
@@ -66,7 +88,7 @@ func (m *Model) Align(ctx context.Context, text *corpus.Parallel, options Option
 		return nil, err
 	}
 	links := make([][]corpus.Link, text.Len())
-	s := newSweeper(m, text, options.Threads, blockCells)
+	s := newSweeper(m, text, options.Threads, options.blockCells())
 	err := s.sweep(ctx, nil, options.report, func(w *worker, pair int) {
 		forward, reverse := w.bestLinks()
 		links[pair] = w.grid.symmetrize(options.Symmetrization, forward, reverse)

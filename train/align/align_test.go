@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -94,16 +96,23 @@ func TestUnknownNamesAlignByTheirSpelling(t *testing.T) {
 	}
 }
 
-func TestThreadsDoNotMatter(t *testing.T) {
+func TestThreadsAndMemoryDoNotMatter(t *testing.T) {
 	text, _ := cipher(1, 600, 300)
 	options := DefaultOptions()
 	options.Threads = 1
 	one := check.Must(train(t.Context(), text, options, 5000))
 	links := check.Must(one.Align(t.Context(), text, options))
-	options.Threads = 7
-	many := check.Must(train(t.Context(), text, options, 5000))
-	if !bytes.Equal(saved(one), saved(many)) || !slices.EqualFunc(links, check.Must(many.Align(t.Context(), text, options)), slices.Equal) {
-		t.Error("1 thread and 7 differ")
+	options.Threads, options.TempDir = 7, t.TempDir()
+	for memory, cells := range map[int64]int{0: maxBlockCells, 1: 20_000, 400_000: 3000} {
+		options.Memory = memory
+		many := check.Must(train(t.Context(), text, options, cells))
+		if !bytes.Equal(saved(one), saved(many)) || !slices.EqualFunc(links, check.Must(many.Align(t.Context(), text, options)), slices.Equal) {
+			t.Errorf("1 thread differs from 7 with %d bytes", memory)
+		}
+	}
+	options.Memory, options.TempDir = 1, filepath.Join(options.TempDir, "missing")
+	if _, err := Train(t.Context(), text, options); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("got %v with no folder to spill to", err)
 	}
 }
 

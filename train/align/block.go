@@ -2,9 +2,11 @@ package align
 
 import "github.com/stele-mt/stele/internal/flat"
 
-// blockCells bounds the cells held at once. Sums are rounded block by block,
-// so this is a constant rather than a share of the machine's memory.
-const blockCells = 32 << 20
+// The bounds on the cells held at once. Every block reads the table, so small ones are slow.
+const (
+	minBlockCells = 1 << 20
+	maxBlockCells = 32 << 20
+)
 
 // negligible is the expected count below which a cell is not collected. It
 // keeps most chance co-occurrences out of the table.
@@ -16,7 +18,7 @@ const negligible = 1e-4
 // sentence. Strips are stored by source class, so a class's row of the table is
 // spread out once over an array indexed by target class, and then serves all its
 // cells with no search. Counts return the same way. One goroutine handles a
-// class, in the order of the text, so no sum depends on the number of threads.
+// class, in the order of the text, so no row depends on the number of threads.
 type block struct {
 	pairs []blockPair
 	cells []float32
@@ -89,15 +91,14 @@ func (b *block) of(class int) ([]span, []float32) {
 	return b.strips[b.firstStrip[class]:b.firstStrip[class+1]], b.cells[b.firstCell[class]:b.firstCell[class+1]]
 }
 
+func (b *block) has(class int) bool { return b.firstStrip[class] < b.firstStrip[class+1] }
+
 // fill sets the cells of a source class from its row. byTarget is all zero
 // before and after.
 func (b *block) fill(class int, counts row, twin int32, floor float32, byTarget []float32) {
 	strips, cells := b.of(class)
-	if len(strips) == 0 {
-		return
-	}
 	for _, e := range counts {
-		byTarget[e.target] = e.count
+		byTarget[e.target] = e.count()
 	}
 	if twin >= 0 {
 		byTarget[twin] += sameSpelling
@@ -120,13 +121,10 @@ func (b *block) fill(class int, counts row, twin int32, floor float32, byTarget 
 
 // collect adds the cells of a source class to its row. byTarget is all zero
 // before and after.
-func (b *block) collect(class int, counts row, byTarget []float64) row {
+func (b *block) collect(class int, counts row, byTarget []int64) row {
 	strips, cells := b.of(class)
-	if len(strips) == 0 {
-		return counts
-	}
 	for _, e := range counts {
-		byTarget[e.target] = float64(e.count)
+		byTarget[e.target] = e.sum()
 	}
 	for _, strip := range strips {
 		targets := b.targets[strip.start:strip.end]
@@ -138,12 +136,12 @@ func (b *block) collect(class int, counts row, byTarget []float64) row {
 			if byTarget[target] == 0 {
 				counts = append(counts, entry{target: target})
 			}
-			byTarget[target] += float64(count)
+			byTarget[target] += fixed(count)
 		}
 		cells = cells[len(targets):]
 	}
 	for i, e := range counts {
-		counts[i].count = float32(byTarget[e.target])
+		counts[i] = newEntry(e.target, byTarget[e.target])
 		byTarget[e.target] = 0
 	}
 	return counts

@@ -25,10 +25,10 @@ func (m *Model) Write(out io.Writer) error {
 	binfmt.WriteJSON(w, "target", m.target.saved())
 	w.Section("counts")
 	var record []byte
-	for _, entries := range m.counts {
+	for _, entries := range m.counts.rows {
 		record = binary.AppendUvarint(record[:0], uint64(len(entries)))
 		for _, e := range entries {
-			record = binfmt.AppendFloat(binary.AppendUvarint(record, uint64(e.target)), e.count)
+			record = binfmt.AppendFloat(binary.AppendUvarint(record, uint64(e.target)), e.count())
 		}
 		w.Append(record)
 	}
@@ -45,16 +45,17 @@ func Read(path string) (*Model, error) {
 		return nil, err
 	}
 	m := &Model{source: readSide(file, "source"), target: readSide(file, "target")}
-	m.counts = make([]row, m.source.classes.Len())
+	rows := make([]row, m.source.classes.Len())
+	m.counts = &table{rows: rows}
 	cursor := binfmt.Cursor{Data: file.Section("counts").Copy()}
-	for source := range m.counts {
-		m.counts[source] = make(row, cursor.Count())
-		for i := range m.counts[source] {
+	for source := range rows {
+		rows[source] = make(row, cursor.Count())
+		for i := range rows[source] {
 			target := cursor.Uint()
 			if target >= uint64(m.target.classes.Len()) {
 				file.Damaged("a count for an unknown word")
 			}
-			m.counts[source][i] = entry{int32(target), cursor.Float()}
+			rows[source][i] = newEntry(int32(target), fixed(cursor.Float()))
 		}
 	}
 	if cursor.Overrun() {

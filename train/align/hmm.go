@@ -5,6 +5,9 @@ import "github.com/stele-mt/stele/internal/flat"
 const (
 	hmmNull = 0.04 // the prior probability that a word comes from no word
 	hmmBeam = 3e-3
+	// maxStates bounds the places that the path may be at after a word. Without it, time
+	// would be cubic in the length of a pair whose words say little about their links.
+	maxStates = 24
 )
 
 // hmm infers links when each depends on the jump from the link before it. The
@@ -106,15 +109,37 @@ func (h *hmm) forward(d *direction, jumps []float32, beam float32) []state {
 			rescale: 1 / total,
 		})
 		first = len(states)
-		for place, mass := range h.here {
-			if mass > stateBeam*total {
-				states = append(states, state{int32(place), mass / total, mass / total * h.leave[place]})
-			}
-		}
+		states = h.appendStates(states, stateBeam*total, total)
 		clear(h.here)
 	}
 	h.states, h.links = states, links
 	return states[first:]
+}
+
+// appendStates appends the likeliest places in h.here that have more than the least mass.
+func (h *hmm) appendStates(states []state, least, total float32) []state {
+	first, weakest := len(states), 0
+	for place, mass := range h.here {
+		if !(mass > least) {
+			continue
+		}
+		s := state{int32(place), mass / total, mass / total * h.leave[place]}
+		if len(states)-first < maxStates {
+			states = append(states, s)
+		} else {
+			states[weakest] = s
+		}
+		if len(states)-first == maxStates {
+			weakest = first
+			for i := first; i < len(states); i++ {
+				if states[i].forward < states[weakest].forward {
+					weakest = i
+				}
+			}
+			least = h.here[states[weakest].place]
+		}
+	}
+	return states
 }
 
 // backward sets the posteriors in d, and h.expected up to each jump's weight.

@@ -22,7 +22,7 @@ const (
 // Model is a trained aligner. Any number of goroutines may use it.
 type Model struct {
 	source, target side
-	counts         []row // by source class
+	counts         *table // all in memory, once training has ended
 }
 
 // side is what a model knows of one language.
@@ -34,17 +34,9 @@ type side struct {
 	jumps []float32
 }
 
-// row holds the expected links of one source class with each target class.
-type row []entry
-
-type entry struct {
-	target int32
-	count  float32
-}
-
 func newModel(text *corpus.Parallel) *Model {
 	m := &Model{source: newSide(text.Source), target: newSide(text.Target)}
-	m.counts = make([]row, m.source.classes.Len())
+	m.counts = new(table)
 	return m
 }
 
@@ -150,27 +142,41 @@ func (s *side) parameters(class int32) (scale, null float32) {
 
 // setCounts makes the model's parameters those that follow from an iteration's
 // expected links. It drops the pairs that matter to neither of their classes.
-func (m *Model) setCounts(counts []row, sourceFrequency, targetFrequency []int) {
+func (m *Model) setCounts(counts *table, sourceFrequency, targetFrequency []int) error {
+	m.counts.close()
+	m.counts = counts
 	sourceLinked := make([]float64, len(m.source.linked))
 	targetLinked := make([]float64, len(m.target.linked))
-	for source, entries := range counts {
+	var buffer rowBuffer
+	for source := range sourceLinked {
+		entries, err := counts.get(source, &buffer)
+		if err != nil {
+			return err
+		}
 		for _, e := range entries {
-			sourceLinked[source] += float64(e.count)
-			targetLinked[e.target] += float64(e.count)
+			sourceLinked[source] += float64(e.count())
+			targetLinked[e.target] += float64(e.count())
 		}
 	}
 	m.source.setLinked(sourceLinked, sourceFrequency)
 	m.target.setLinked(targetLinked, targetFrequency)
-	for source, entries := range counts {
-		kept := entries[:0]
+	var kept row
+	for source := range sourceLinked {
+		entries, err := counts.get(source, &buffer)
+		if err != nil {
+			return err
+		}
+		kept = kept[:0]
 		for _, e := range entries {
-			if e.count >= pruneBelow*min(m.source.linked[source], m.target.linked[e.target]) {
+			if e.count() >= pruneBelow*min(m.source.linked[source], m.target.linked[e.target]) {
 				kept = append(kept, e)
 			}
 		}
-		counts[source] = kept
+		if err := counts.put(source, kept, &buffer); err != nil {
+			return err
+		}
 	}
-	m.counts = counts
+	return nil
 }
 
 // setLinked records the links of each class. What is left of its frequency

@@ -34,7 +34,9 @@ func (d *direction) infer(jumps []float32) {
 // worker is the memory of one goroutine.
 type worker struct {
 	weights []float32 // by target class
-	sums    []float64 // by target class
+	sums    []int64   // by target class
+	buffer  rowBuffer
+	row     row
 
 	strips  [][]float32 // the current pair's cells in its block
 	forward direction   // emits the target

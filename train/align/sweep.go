@@ -35,22 +35,24 @@ func newSweeper(m *Model, text *corpus.Parallel, threads, cellLimit int) *sweepe
 	for i := range s.workers {
 		s.workers[i] = &worker{
 			weights: make([]float32, s.target.classCount()),
-			sums:    make([]float64, s.target.classCount()),
+			sums:    make([]int64, s.target.classCount()),
 		}
 	}
 	return s
 }
 
-// reestimate runs one iteration of expectation-maximisation.
-func (s *sweeper) reestimate(ctx context.Context, progress func(float64)) error {
-	counts := make([]row, len(s.model.counts))
+// reestimate runs one iteration of expectation-maximisation. The empty table counts becomes the model's.
+func (s *sweeper) reestimate(ctx context.Context, counts *table, progress func(float64)) error {
 	for _, w := range s.workers {
 		w.forward.hmm.jumps, w.reverse.hmm.jumps = new(jumpCounts), new(jumpCounts)
 	}
 	if err := s.sweep(ctx, counts, progress, (*worker).agree); err != nil {
+		counts.close()
 		return err
 	}
-	s.model.setCounts(counts, s.frequencies(s.source), s.frequencies(s.target))
+	if err := s.model.setCounts(counts, s.frequencies(s.source), s.frequencies(s.target)); err != nil {
+		return err
+	}
 	if s.model.source.jumps != nil {
 		var alongSource, alongTarget jumpCounts
 		for _, w := range s.workers {
@@ -74,32 +76,31 @@ func (s *sweeper) frequencies(text *classified) []int {
 
 // sweep calls visit with a worker that holds the posteriors of each pair in turn.
 // Unless counts is nil, it adds to them what visit leaves in the pair's cells.
-func (s *sweeper) sweep(ctx context.Context, counts []row, progress func(float64), visit func(w *worker, pair int)) error {
+func (s *sweeper) sweep(ctx context.Context, counts *table, progress func(float64), visit func(w *worker, pair int)) error {
 	b, floor := &s.block, s.model.floor()
 	for done := 0; done < len(s.pairs); {
 		b.load(s.source, s.target, s.pairs[done:], s.cellLimit)
-		err := s.each(ctx, s.source.classCount(), func(w *worker, class int) {
-			var known row
-			if class < len(s.model.counts) {
-				known = s.model.counts[class]
-			}
+		err := s.eachRow(ctx, s.model.counts, func(w *worker, class int, known row) error {
 			b.fill(class, known, s.twins[class], floor, w.weights)
+			return nil
 		})
 		if err != nil {
 			return err
 		}
-		err = s.each(ctx, len(b.pairs), func(w *worker, i int) {
+		err = parallel.For(ctx, len(s.workers), len(b.pairs), func(index, i int) error {
+			w := s.workers[index]
 			w.load(b, b.pairs[i], s.source, s.target)
 			w.forward.infer(s.model.source.jumps)
 			w.reverse.infer(s.model.target.jumps)
 			visit(w, b.pairs[i].index)
+			return nil
 		})
-		if err != nil {
-			return err
+		if err == nil && counts != nil {
+			err = s.eachRow(ctx, counts, func(w *worker, class int, soFar row) error {
+				w.row = b.collect(class, append(w.row[:0], soFar...), w.sums)
+				return counts.put(class, w.row, &w.buffer)
+			})
 		}
-		err = s.each(ctx, len(counts), func(w *worker, class int) {
-			counts[class] = b.collect(class, counts[class], w.sums)
-		})
 		if err != nil {
 			return err
 		}
@@ -109,11 +110,17 @@ func (s *sweeper) sweep(ctx context.Context, counts []row, progress func(float64
 	return nil
 }
 
-// each calls work for every index below n, handing out a few at a time.
-func (s *sweeper) each(ctx context.Context, n int, work func(w *worker, index int)) error {
-	return parallel.Blocks(ctx, len(s.workers), n, 8, func(worker, first, end int) {
-		for index := first; index < end; index++ {
-			work(s.workers[worker], index)
+// eachRow calls work with the row of every source class that the block has.
+func (s *sweeper) eachRow(ctx context.Context, t *table, work func(w *worker, class int, entries row) error) error {
+	return parallel.For(ctx, len(s.workers), s.source.classCount(), func(index, class int) error {
+		if !s.block.has(class) {
+			return nil
 		}
+		w := s.workers[index]
+		entries, err := t.get(class, &w.buffer)
+		if err != nil {
+			return err
+		}
+		return work(w, class, entries)
 	})
 }

@@ -118,7 +118,7 @@ func TestBlocksAgreeWithAMap(t *testing.T) {
 	m := newModel(text)
 	source, target := classify(text.Source, &m.source), classify(text.Target, &m.target)
 	want := map[[2]int32]float32{}
-	pairs := newSweeper(newModel(text), text, 1, blockCells).pairs
+	pairs := newSweeper(newModel(text), text, 1, maxBlockCells).pairs
 	for _, pair := range pairs {
 		for _, from := range source.Sentence(pair) {
 			for _, to := range target.Sentence(pair) {
@@ -127,16 +127,17 @@ func TestBlocksAgreeWithAMap(t *testing.T) {
 		}
 	}
 	var b block
-	weights, sums := make([]float32, target.classCount()), make([]float64, target.classCount())
+	weights, sums := make([]float32, target.classCount()), make([]int64, target.classCount())
+	rows := make([]row, source.classCount())
 	for rest := pairs; len(rest) > 0; rest = rest[len(b.pairs):] {
 		b.load(source, target, rest, 300)
-		for class := range m.counts {
+		for class := range rows {
 			b.fill(class, nil, -1, 1, weights)
-			m.counts[class] = b.collect(class, m.counts[class], sums)
+			rows[class] = b.collect(class, rows[class], sums)
 		}
 	}
-	b.load(source, target, pairs, blockCells)
-	for class, counts := range m.counts {
+	b.load(source, target, pairs, maxBlockCells)
+	for class, counts := range rows {
 		b.fill(class, counts, -1, 0, weights)
 	}
 	var w worker
@@ -174,5 +175,27 @@ func TestHMMKeepsAPathWhenAllPlacesAreAlike(t *testing.T) {
 	ones := slices.Repeat([]float32{1}, 2*corpus.MaxWords)
 	d := &direction{cells: slices.Clone(ones), scale: ones[:corpus.MaxWords], null: []float32{0, 0}}
 	d.infer(new(jumpCounts).weights())
-	wantClose(t, "posterior", d.cells, slices.Repeat([]float64{1.0 / corpus.MaxWords}, len(ones)))
+	for j := range d.null {
+		wantClose(t, "sum of posteriors", []float32{weigh(d.row(j), ones, ones)}, []float64{1})
+	}
+	if len(d.hmm.states) > 1+len(d.null)*maxStates {
+		t.Errorf("followed %d states", len(d.hmm.states))
+	}
+}
+
+func TestTheLikeliestStatesSurvive(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	for range 100 {
+		h := hmm{here: randomDirection(random, 1, 1+random.IntN(4*maxStates)).cells}
+		h.leave = h.here
+		want := slices.DeleteFunc(slices.Sorted(slices.Values(h.here)), func(mass float32) bool { return mass <= 0.3 })
+		var got []float32
+		for _, s := range h.appendStates([]state{{}}, 0.3, 1)[1:] {
+			got = append(got, s.forward)
+		}
+		slices.Sort(got)
+		if !slices.Equal(got, want[max(len(want)-maxStates, 0):]) {
+			t.Fatalf("kept %v of %v", got, want)
+		}
+	}
 }
