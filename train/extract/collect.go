@@ -1,5 +1,7 @@
 package extract
 
+import "github.com/stele-mt/stele/internal/flat"
+
 // fate is what becomes of the occurrences of a rule.
 type fate uint8
 
@@ -26,12 +28,15 @@ type collector struct {
 	filter   *sentenceFilter // nil keeps every rule
 	totals   totals          // of the rules that are never merged
 
-	rules    []sightedRule
-	ruleOf   []int32      // by sighting
-	index    table[int32] // by rule hash: one more than the place in rules
-	sources  table[bool]
-	labelled table[count]
-	record   []byte
+	rules      []sightedRule
+	ruleOf     []int32      // by sighting
+	index      table[int32] // by rule hash: one more than the place in rules
+	firsts     []int32      // by hash: a sighting of it
+	sources    table[bool]
+	labelled   table[count]
+	record     []byte
+	lastNeeded []int32         // see shortestSides
+	recent     [1 << 12]uint64 // rule hashes, each plus the number of its sentence pair
 }
 
 func (e *Extractor) newCollector(shortest *shortestSides) *collector {
@@ -64,14 +69,25 @@ func (c *collector) group() {
 	}
 }
 
-// fill adds the rules of the loaded pair to the sketch.
-func (c *collector) fill(s sketch) {
-	c.group()
-	c.fetched += s.fetch(c.hashes)
+// fill adds the rules of the loaded pair, whose number is n, to the sketch. One that
+// is added twice only costs some sorting, so a small cache of them is enough.
+func (c *collector) fill(s sketch, n int) {
+	c.hashes, c.firsts = flat.Resized(c.hashes, len(c.sightings)), flat.Resized(c.firsts, len(c.sightings))
+	distinct := 0
+	for i := range c.sightings {
+		hash := c.sightings[i].ruleHash()
+		recent := &c.recent[hash>>8%uint64(len(c.recent))]
+		c.hashes[distinct], c.firsts[distinct] = hash, int32(i)
+		if *recent != hash+uint64(n) {
+			distinct++
+		}
+		*recent = hash + uint64(n)
+	}
+	c.fetched += s.fetch(c.hashes[:distinct])
 	sources := c.hashes[:0]
-	for i, hash := range c.hashes {
+	for i, hash := range c.hashes[:distinct] {
 		if s.add(hash) {
-			sources = append(sources, c.sightings[c.rules[i].first].sourceHash)
+			sources = append(sources, c.sightings[c.firsts[i]].sourceHash)
 		}
 	}
 	c.fetched += s.fetch(sources)
@@ -119,6 +135,9 @@ func (c *collector) decide(s sketch) {
 	if c.filter != nil {
 		c.filter.load(c.words, c.options.MaxSourceSymbols)
 	}
+	if c.shortest != nil {
+		c.lastNeeded = c.shortest.lastNeeded(c.lastNeeded, c.words)
+	}
 	if s != nil {
 		for i := range c.rules {
 			c.hashes = append(c.hashes, c.sightings[c.rules[i].first].sourceHash)
@@ -133,7 +152,7 @@ func (c *collector) decide(s sketch) {
 		switch {
 		case (wanted || c.options.GoodTuring) && s != nil && s.repeated(c.hashes[i]):
 			continue
-		case wanted && c.options.Pruning.spares(c.symbols(whole, &seen.gaps), int(seen.gaps.n), seen.sourceHash, c.shortest):
+		case wanted && c.spared(whole, seen):
 			continue
 		case wanted && s.repeated(seen.sourceHash):
 			rule.fate = digested
@@ -142,6 +161,12 @@ func (c *collector) decide(s sketch) {
 		}
 		c.totals.Plain.add(rule.count) // this pair has all its occurrences
 	}
+}
+
+// spared reports whether pruning keeps a rule however rare it is.
+func (c *collector) spared(whole *phrasePair, seen *sighting) bool {
+	return c.options.Pruning.spares(int(whole.source.len()), int(seen.gaps.n)) ||
+		c.lastNeeded[whole.source.end-1] >= whole.source.start && c.shortest.holds(seen.sourceHash)
 }
 
 // countLabelings classes the labelled forms of the rules that are never merged.

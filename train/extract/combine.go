@@ -6,7 +6,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-const combinerSlots = 1 << 14
+const combinerSlots = 1 << 12
 
 // combiner sums the tallies of equal records that come close together, before
 // they reach a bucket. A gap can often take several widths that give the same

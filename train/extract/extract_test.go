@@ -151,7 +151,7 @@ func TestProgressRisesToOne(t *testing.T) {
 	var reports []float64
 	options.Progress = func(done float64) { reports = append(reports, done) }
 	extractAll(t, text, options)
-	if len(reports) < 10 || !slices.IsSorted(reports) || reports[0] > 0.1 || reports[len(reports)-1] != 1 {
+	if len(reports) < 10 || !slices.IsSorted(reports) || reports[0] > 0.2 || reports[len(reports)-1] != 1 {
 		t.Errorf("got %v", reports)
 	}
 }

@@ -145,7 +145,7 @@ func (m *merger) beginSource() {
 	m.bytes, m.rules, m.labelings, m.sourceTally = m.bytes[:0], m.rules[:0], m.labelings[:0], tally{}
 	m.source = m.sourceCodes.decode(m.source[:0], o.source, inOrder)
 	m.minPairs = uint32(m.options.Pruning.MinPairs)
-	if m.options.Pruning.spares(len(m.source), o.shape.gaps(), hashSide(o.source), m.shortest) {
+	if m.options.Pruning.spares(len(m.source), o.shape.gaps()) || m.shortest.holds(hashSide(o.source)) {
 		m.minPairs = 0
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/label"
 )
@@ -45,7 +46,7 @@ type sentencePair struct {
 	toTarget, toSource []span  // by position: the extent of the word's links
 
 	pairs     []phrasePair // by source start, then source end
-	firstPair []int32      // by source start, and one past the end
+	firstPair []int32      // by source start and length up to MaxSpan, and one past the end
 	labels    []grammar.Label
 	gapSets   []gapSet
 }
@@ -67,10 +68,26 @@ func (s *sentencePair) load(text *corpus.Parallel, n int) {
 	if s.labeler != nil {
 		s.labeler.Load(n)
 	}
-	s.pairs, s.firstPair, s.labels = s.pairs[:0], append(s.firstPair[:0], 0), s.labels[:0]
+	s.pairs, s.labels = s.pairs[:0], s.labels[:0]
 	for start := range int32(sourceLen) {
 		s.findPairsFrom(start)
-		s.firstPair = append(s.firstPair, int32(len(s.pairs)))
+	}
+	if s.options.MaxGaps > 0 {
+		s.indexPairs(int32(sourceLen))
+	}
+}
+
+func (s *sentencePair) indexPairs(sourceLen int32) {
+	lengths := int32(s.options.MaxSpan)
+	s.firstPair = flat.Zeroed(s.firstPair, int(sourceLen*lengths+1))
+	for i := range s.pairs {
+		source := s.pairs[i].source
+		s.firstPair[source.start*lengths+source.len()]++
+	}
+	var sum int32
+	for i, n := range s.firstPair {
+		sum += n
+		s.firstPair[i] = sum
 	}
 }
 
@@ -141,40 +158,51 @@ func (s *sentencePair) addPair(source, target span) {
 
 // rulesOf returns the gaps of every rule that the pair gives. They live until the next call.
 func (s *sentencePair) rulesOf(whole *phrasePair) []gapSet {
-	s.gapSets = s.gapSets[:0]
-	s.addGaps(whole, gapSet{}, whole.source.start, 0, whole.links)
+	s.gapSets = append(s.gapSets[:0], gapSet{})
+	if whole.source.len() > int32(s.options.MaxSourceSymbols) {
+		s.gapSets = s.gapSets[:0]
+	}
+	if s.options.MaxGaps > 0 {
+		s.addGaps(whole, &gapSet{}, whole.source.start, int32(s.options.MaxSourceSymbols), whole.links)
+	}
 	return s.gapSets
 }
 
-// addGaps finds the rules that begin with the given gaps. The last of those
-// ends at from, where the source side has the given number of symbols so far.
+// addGaps finds the rules that begin with the given gaps and have more. The last of
+// those ends at from, where the source side has room for the given number of symbols.
 // links counts those outside the gaps.
-func (s *sentencePair) addGaps(whole *phrasePair, gaps gapSet, from, symbols, links int32) {
-	room := int32(s.options.MaxSourceSymbols) - symbols
-	if whole.source.end-from <= room {
-		s.gapSets = append(s.gapSets, gaps)
-	}
-	if int(gaps.n) == s.options.MaxGaps {
-		return
-	}
-	first, last := from+min(gaps.n, 1), min(from+room, whole.source.end) // a word must part two gaps
-	for start := first; start < last; start++ {
-		with := symbols + start - from + 1
-		minEnd := start + int32(s.options.MinGapWords)
-		if int(gaps.n)+1 == s.options.MaxGaps {
-			minEnd = max(minEnd, whole.source.end-(int32(s.options.MaxSourceSymbols)-with))
+func (s *sentencePair) addGaps(whole *phrasePair, gaps *gapSet, from, room, links int32) {
+	n, end, minGap := gaps.n, whole.source.end, int32(s.options.MinGapWords)
+	final := int(n)+1 == s.options.MaxGaps
+	first, last := from+min(n, 1), min(from+room-1, end-minGap) // a word must part two gaps
+	for start := first; start <= last; start++ {
+		left := room - (start - from + 1)
+		minEnd := start + minGap
+		if final || left < 2 {
+			minEnd = max(minEnd, end-left)
 		}
-		for i := s.firstPair[start]; i < s.firstPair[start+1] && s.pairs[i].source.end <= whole.source.end; i++ {
+		for i := s.firstEnding(start, minEnd); i < s.firstEnding(start, end+1); i++ {
 			gap := &s.pairs[i]
-			if gap.source.end < minEnd || gap.links >= links || !whole.target.holds(gap.target) || s.overlapsInTarget(&gaps, gap) {
+			if gap.links >= links || !whole.target.holds(gap.target) || s.overlapsInTarget(gaps, gap) {
 				continue
 			}
-			more := gaps
-			more.pairs[more.n] = i
-			more.n++
-			s.addGaps(whole, more, gap.source.end, with, links-gap.links)
+			if end-gap.source.end <= left {
+				s.gapSets = append(s.gapSets, *gaps)
+				added := &s.gapSets[len(s.gapSets)-1]
+				added.pairs[n], added.n = i, n+1
+			}
+			if !final && left >= 2 && end-gap.source.end > minGap {
+				gaps.pairs[n], gaps.n = i, n+1
+				s.addGaps(whole, gaps, gap.source.end, left, links-gap.links)
+				gaps.n = n
+			}
 		}
 	}
+}
+
+// firstEnding returns the first of the pairs from a source start that end at end or later.
+func (s *sentencePair) firstEnding(start, end int32) int32 {
+	return s.firstPair[start*int32(s.options.MaxSpan-1)+end-1]
 }
 
 // overlapsInTarget can hold for loose pairs, which may both claim an unaligned word.

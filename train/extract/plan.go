@@ -12,7 +12,7 @@ const (
 	minSamplePairs = 200
 	maxSamplePairs = 4000
 
-	maxBuckets = 1 << 15
+	maxBuckets = 1 << 13
 )
 
 // plan lays out the buckets, which are ranges of source sides with about equally

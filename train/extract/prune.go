@@ -28,14 +28,17 @@ func DefaultPruning(words int) Pruning {
 	return p
 }
 
-// spares reports whether the rules of a source side are kept however rare they are.
-func (p *Pruning) spares(symbols, gaps int, hash uint64, shortest *shortestSides) bool {
-	return p.MinPairs <= 1 || gaps == 0 && symbols <= max(p.ShortPhrase, 1) || shortest.holds(hash)
+// spares reports whether the rules of a source side are kept, however rare, for its shape alone.
+func (p *Pruning) spares(symbols, gaps int) bool {
+	return p.MinPairs <= 1 || gaps == 0 && symbols <= max(p.ShortPhrase, 1)
 }
 
 // shortestSides holds, for each word that has no rule to itself, the shortest source
 // side that has the word. Pruning spares these, so no word loses its last translation.
-type shortestSides struct{ hashes table[struct{}] }
+type shortestSides struct {
+	hashes table[struct{}]
+	needed []bool // by word
+}
 
 // A rank orders source sides by their symbols, their gaps and then this many bits of their hashes.
 const rankedHashBits = 54
@@ -47,6 +50,19 @@ func rankSide(symbols, gaps int, hash uint64) uint64 {
 }
 
 func (s *shortestSides) holds(hash uint64) bool { return s.hashes.find(rankedHash(hash)).key != 0 }
+
+// lastNeeded sets, for each position of a sentence, the last one up to it whose word has a side here, or -1.
+func (s *shortestSides) lastNeeded(positions, words []int32) []int32 {
+	positions = positions[:0]
+	last := int32(-1)
+	for i, word := range words {
+		if s.needed[word] {
+			last = int32(i)
+		}
+		positions = append(positions, last)
+	}
+	return positions
+}
 
 // sideRanker finds the lowest rank of a source side with each word, on one goroutine.
 type sideRanker struct {
@@ -67,7 +83,7 @@ func (r *run) findShortestSides(ctx context.Context) (*shortestSides, error) {
 		rankers[worker].rank(n)
 		return nil
 	})
-	shortest := new(shortestSides)
+	shortest := &shortestSides{needed: make([]bool, words)}
 	shortest.hashes.reset(words)
 	for word := range words {
 		lowest := uint64(math.MaxUint64)
@@ -76,6 +92,7 @@ func (r *run) findShortestSides(ctx context.Context) (*shortestSides, error) {
 		}
 		if lowest != 0 && lowest != math.MaxUint64 {
 			shortest.hashes.at(rankedHash(lowest))
+			shortest.needed[word] = true
 		}
 	}
 	return shortest, err

@@ -27,9 +27,15 @@ const (
 // shape holds, two bits each, the number of gaps and then their indices in target order.
 type shape byte
 
-func (s shape) gaps() int                { return int(s & 3) }
-func (s shape) inTarget(rank int) int    { return int(s>>(2+2*rank)) & 3 }
-func (s shape) with(rank, gap int) shape { return s | shape(gap<<(2+2*rank)) }
+func (s shape) gaps() int             { return int(s & 3) }
+func (s shape) inTarget(rank int) int { return int(s>>(2+2*rank)) & 3 }
+
+// inserted puts a gap at a rank, and moves the later ones on.
+func (s shape) inserted(rank, gap int) shape {
+	at := uint(2+2*rank) & 7
+	earlier := s & (1<<at - 1)
+	return earlier | shape(gap)<<at | (s-earlier)<<2
+}
 
 // inOrder lists the gaps as the source side has them.
 const inOrder shape = 0<<2 | 1<<4 | 2<<6

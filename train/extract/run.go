@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/stele-mt/stele/grammar"
-	"github.com/stele-mt/stele/internal/cluster"
 	"github.com/stele-mt/stele/internal/parallel"
 )
 
@@ -14,8 +13,8 @@ import (
 const (
 	spoolShare = 16
 	// While collecting:
-	sketchShare     = 4
-	blockShare      = 6
+	sketchShare     = 2
+	blockShare      = 8
 	openBlocksShare = 16 // every worker has a block open for every bucket
 	sorterShare     = 16
 	// While scoring:
@@ -30,12 +29,12 @@ const (
 	minBlockSize = 256
 	maxBlockSize = 16 << 10
 
-	// A round of collecting takes at most maxRoundOccurrences, which bounds the scratch
-	// disk, and at most occurrencesPerByte for each byte of its sketch. Past maxRounds,
-	// a full sketch costs less than more scans would.
+	// A round of collecting takes at most maxRoundOccurrences, which bounds the scratch disk.
 	maxRoundOccurrences = 1 << 30
-	occurrencesPerByte  = 2
-	maxRounds           = 16
+	// A sketch takes at most occurrencesPerByte for each of its bytes. Past maxSketches,
+	// a full one costs less than more scans would.
+	occurrencesPerByte = 4
+	maxSketches        = 8
 
 	// The shares of the time, for Options.Progress.
 	sketchTime, recordTime, mergeTime, totalsTime, scoreTime = 0.15, 0.3, 0.25, 0.15, 0.15
@@ -93,118 +92,6 @@ func (r *run) scan(ctx context.Context, work float64, visit func(worker, n int) 
 		r.advance(work / float64(jobs))
 		return nil
 	})
-}
-
-// rounds returns into how many ranges collecting cuts the given number of occurrences.
-func (e *Extractor) rounds(occurrences int64) int {
-	rounds := occurrences/maxRoundOccurrences + 1
-	if e.options.needsSketch() {
-		rounds = max(rounds, min(occurrences/(e.options.Memory/sketchShare*occurrencesPerByte+1)+1, maxRounds))
-	}
-	return int(rounds)
-}
-
-// collect puts the merged rules of a range of buckets in out.
-func (r *run) collect(ctx context.Context, first, end int, out *spool) (err error) {
-	var shortest *shortestSides
-	if r.options.Pruning.MinPairs > 1 {
-		if shortest, err = r.findShortestSides(ctx); err != nil {
-			return err
-		}
-	}
-	rounds := min(r.rounds(r.plan.occurrencesIn(first, end)), end-first)
-	if rounds == 0 {
-		return nil
-	}
-	c := collection{run: r, shortest: shortest, out: out}
-	if r.options.needsSketch() {
-		c.sketch = newSketch(min(r.plan.occurrencesIn(first, end)/int64(rounds), r.options.Memory/sketchShare))
-	}
-	// A power of two keeps writes to disk on page boundaries.
-	fitting := r.options.Memory / openBlocksShare * int64(rounds) / int64(r.options.Threads*(end-first))
-	blockSize := 1 << (bits.Len64(uint64(min(max(fitting, minBlockSize), maxBlockSize))) - 1)
-	store := &blockStore{blockSize: blockSize, dir: r.options.TempDir, allowance: r.options.Memory / blockShare}
-	defer func() { r.stats.DiskBytes = store.close() + out.diskBytes() }()
-	c.buckets = newBuckets(store, r.options.Threads, r.plan.buckets())
-	for round := range rounds {
-		from, to := cluster.Part{Index: round, Count: rounds}.Range(end - first)
-		if err := c.record(ctx, first+from, first+to); err != nil {
-			return err
-		}
-		if err := c.merge(ctx, first+from, first+to); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// collection is what the rounds of collecting share.
-type collection struct {
-	*run
-	shortest *shortestSides
-	sketch   sketch
-	buckets  buckets
-	out      *spool
-}
-
-// record fills a range of the buckets.
-func (c *collection) record(ctx context.Context, first, end int) error {
-	keys := c.plan.keysOf(first, end)
-	collectors, combiners := make([]*collector, c.options.Threads), make([]combiner, c.options.Threads)
-	for i := range collectors {
-		collectors[i] = c.newCollector(c.shortest)
-		combiners[i].writer, combiners[i].plan = c.buckets[i], &c.plan
-	}
-	work := (sketchTime + recordTime) * c.portion(first, end)
-	if c.sketch != nil {
-		clear(c.sketch)
-		work = recordTime * c.portion(first, end)
-		err := c.scan(ctx, sketchTime*c.portion(first, end), func(worker, n int) error {
-			collectors[worker].load(n, keys)
-			collectors[worker].fill(c.sketch)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	err := c.scan(ctx, work, func(worker, n int) error {
-		collectors[worker].load(n, keys)
-		collectors[worker].collect(c.sketch, combiners[worker].add)
-		return c.buckets[worker].err
-	})
-	for i := 0; i < len(collectors) && err == nil; i++ {
-		c.totals.add(&collectors[i].totals)
-		err = combiners[i].flush()
-	}
-	return err
-}
-
-// merge empties a range of the buckets into the spool.
-func (c *collection) merge(ctx context.Context, first, end int) error {
-	threads := c.options.Threads
-	mergers, buffers := make([]*merger, threads), make([][]byte, threads)
-	for i := range mergers {
-		mergers[i] = c.newMerger(c.shortest, c.options.Memory/sorterShare/int64(threads))
-		defer mergers[i].sorter.Close()
-	}
-	var mutex sync.Mutex
-	err := parallel.For(ctx, threads, end-first, func(worker, i int) (err error) {
-		if err := c.buckets.take(first+i, mergers[worker].sorter.Add); err != nil {
-			return err
-		}
-		if buffers[worker], err = mergers[worker].merge(buffers[worker][:0]); err != nil {
-			return err
-		}
-		c.advance(mergeTime * c.portion(0, 1))
-		mutex.Lock()
-		defer mutex.Unlock()
-		return c.out.write(first+i, buffers[worker])
-	})
-	for _, m := range mergers {
-		c.totals.add(&m.totals)
-	}
-	return err
 }
 
 // score passes sink the rules of a range of buckets.

@@ -90,11 +90,10 @@ func (s *scanner) load(n int, keys keyRange) {
 			if !all && !keys.holds(s.source.key(whole.source, gaps.inSource())) {
 				continue
 			}
-			s.sightings = append(s.sightings, sighting{
-				sourceHash: s.source.hashSide(whole.source, gaps.inSource()),
-				targetHash: s.target.hashSide(whole.target, gaps.inTarget()),
-				share:      s.divisible(share, whole, &rules[j]), whole: int32(i), gaps: rules[j], shape: gaps.shape,
-			})
+			s.sightings = append(s.sightings, sighting{})
+			seen := &s.sightings[len(s.sightings)-1]
+			seen.sourceHash, seen.targetHash = s.source.hashSide(whole.source, gaps.inSource()), s.target.hashSide(whole.target, gaps.inTarget())
+			seen.share, seen.whole, seen.gaps, seen.shape = s.divisible(share, whole, &rules[j]), int32(i), rules[j], gaps.shape
 		}
 	}
 }
@@ -104,13 +103,11 @@ func (s *scanner) placeGaps(gaps *gapSet) *placedGaps {
 	pairs, placed := s.sentence.pairs, &s.placed
 	order := shape(gaps.n)
 	for k, gap := range gaps.pairs[:gaps.n] {
-		rank := 0
-		for _, other := range gaps.pairs[:gaps.n] {
-			if pairs[other].target.start < pairs[gap].target.start {
-				rank++
-			}
+		pair, rank := &pairs[gap], k
+		for ; rank > 0 && placed.target[rank-1].start > pair.target.start; rank-- {
+			placed.target[rank] = placed.target[rank-1]
 		}
-		placed.source[k], placed.target[rank], order = pairs[gap].source, pairs[gap].target, order.with(rank, k)
+		placed.source[k], placed.target[rank], order = pair.source, pair.target, order.inserted(rank, k)
 	}
 	placed.shape = order
 	return placed

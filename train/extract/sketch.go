@@ -13,7 +13,7 @@ import (
 // bits in the low half when it is added, and in the high half when it is added again.
 type sketch []atomic.Uint64
 
-func newSketch(bytes int64) sketch { return make(sketch, bytes/8+1) }
+func newSketch(bytes int64) sketch { return makeLarge[atomic.Uint64](int(bytes/8 + 1)) }
 
 func (s sketch) word(hash uint64) *atomic.Uint64 {
 	index, _ := bits.Mul64(hash, uint64(len(s)))

@@ -1,9 +1,6 @@
 package extract
 
-import (
-	"math/bits"
-	"slices"
-)
+import "math/bits"
 
 // table is an open-addressing map whose keys are never 0. Unlike Go's, it adds
 // to a value in one probe and can shrink back to fit the cache.
@@ -21,8 +18,12 @@ type slot[Value any] struct {
 // reset empties the table and sizes it for the expected number of keys.
 func (t *table[Value]) reset(expected int) {
 	width := bits.Len(uint(expected + expected/2 + 4))
-	t.slots = slices.Grow(t.slots[:0], 1<<width)[:1<<width]
-	clear(t.slots)
+	if cap(t.slots) < 1<<width {
+		t.slots = makeLarge[slot[Value]](1 << width)
+	} else {
+		t.slots = t.slots[:1<<width]
+		clear(t.slots)
+	}
 	t.shift, t.used = uint(64-width), 0
 }
 
@@ -51,12 +52,18 @@ func (t *table[Value]) at(key uint64) *Value {
 
 func (t *table[Value]) grow() {
 	old := t.slots
-	t.slots, t.shift = make([]slot[Value], 2*len(old)), t.shift-1
+	t.slots, t.shift = makeLarge[slot[Value]](2*len(old)), t.shift-1
 	for _, s := range old {
 		if s.key != 0 {
 			*t.find(s.key) = s
 		}
 	}
+}
+
+func makeLarge[T any](n int) []T {
+	items := make([]T, n)
+	useHugePages(items)
+	return items
 }
 
 const goldenRatio = 0x9e3779b97f4a7c15
