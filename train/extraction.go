@@ -97,6 +97,9 @@ func ExtractTable(ctx context.Context, job Job, dialect grammar.Dialect, out io.
 	if err != nil {
 		return extract.Stats{}, nil, err
 	}
+	if err := extractor.checkDisk(ctx, scratch, func(n extract.Needs) int64 { return n.Records + n.Merged }); err != nil {
+		return extract.Stats{}, nil, err
+	}
 	names := extractor.Names()
 	printer := grammar.Printer{Dialect: dialect, Source: names.Source, Target: names.Target, Labels: names.Labels, Features: names.Features}
 	for id := range names.Features.Len() {

@@ -16,6 +16,9 @@ func (p *pipeline) alignWords(ctx context.Context) error {
 		return err
 	}
 	p.links, err = do(p, alignStage, []any{p.corpus.Training, given}, func() (string, error) {
+		if err := p.checkDiskForTraining(); err != nil {
+			return "", err
+		}
 		text, err := p.load(p.corpus.Training)
 		if err != nil {
 			return "", err

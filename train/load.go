@@ -1,6 +1,9 @@
 package train
 
 import (
+	"bufio"
+	"math"
+	"os"
 	"strings"
 
 	"github.com/stele-mt/stele/internal/textio"
@@ -37,15 +40,21 @@ func readInput(paths []string, split func(string) []string) ([]string, error) {
 	return input, nil
 }
 
-func (p *pipeline) loadText(file string) (*corpus.Text, error) {
-	lines, err := p.store.ReadLines(file)
-	text := corpus.NewText()
+// loadText reads a file of the store line by line, so that only its word ids take memory.
+func (p *pipeline) loadText(name string) (*corpus.Text, error) {
+	file, err := os.Open(p.store.Path(name))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, lines := corpus.NewText(), bufio.NewScanner(file)
+	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
 	var words []string
-	for _, line := range lines {
-		words = textio.AppendFields(words[:0], line)
+	for lines.Scan() {
+		words = textio.AppendFields(words[:0], lines.Text())
 		text.Add(words)
 	}
-	return text, err
+	return text, lines.Err()
 }
 
 func (p *pipeline) load(files bitext) (*corpus.Parallel, error) {

@@ -147,6 +147,9 @@ func checkRules(stats extract.Stats, filtered bool) error {
 }
 
 func compileRules(ctx context.Context, extractor *extractor, draft *model.Draft, filtered bool) (g grammarFile, err error) {
+	if err := extractor.checkDisk(ctx, draft.Dir, grammarBytes); err != nil {
+		return g, err
+	}
 	g.File, err = compile.AddSorted(draft, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
 		g.Stats, err = extractor.Run(ctx, add)
 		return extractor.Names(), cmp.Or(err, checkRules(g.Stats, filtered))

@@ -15,6 +15,7 @@ import (
 
 func alignCommand() *cobra.Command {
 	var source, target, load, save string
+	var memory int64
 	options := align.DefaultOptions()
 	cmd := &cobra.Command{
 		Use:   "align --source FILE --target FILE [flags] > LINKS",
@@ -30,6 +31,8 @@ from 0, such as "0-0 1-2 2-1". A pair that is skipped gets an empty line.`,
 			if err := cmp.Or(options.Symmetrization.Check(), prepareFile(save, source, target)); err != nil {
 				return err
 			}
+			limitMemory(cmd, memory)
+			options.Memory = memory / 2 // the other half is for the text
 			text, err := corpus.ReadParallel(source, target)
 			if err != nil {
 				return err
@@ -55,6 +58,7 @@ from 0, such as "0-0 1-2 2-1". A pair that is skipped gets an empty line.`,
 	flags.IntVar(&options.HMMIterations, "hmm-iterations", options.HMMIterations, "iterations of the HMM; 0 aligns with Model 2 alone")
 	flags.StringVar(&save, "save", "", "`FILE` to save the trained aligner in")
 	flags.StringVar(&load, "model", "", "`FILE` of a saved aligner, used instead of training one")
+	addMemoryFlag(cmd, &memory, train.DefaultMemory)
 	addThreadsFlag(cmd, &options.Threads)
 	require(cmd, "source", "target")
 	exclude(cmd, "model", "save", "model2-iterations", "hmm-iterations")

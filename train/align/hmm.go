@@ -5,10 +5,12 @@ import "github.com/stele-mt/stele/internal/flat"
 const (
 	hmmNull = 0.04 // the prior probability that a word comes from no word
 	hmmBeam = 3e-3
-	// maxStates bounds the places that the path may be at after a word. Without it, time
-	// would be cubic in the length of a pair whose words say little about their links.
-	maxStates = 24
 )
+
+// maxStates bounds the places that the path may be at after a word, in a sentence
+// with the given number of them. Without it, time would be cubic in the length
+// of a pair whose words say little about their links. It spares sentences of up to 80 words.
+func maxStates(places int) int { return max(24, 81*81/places) }
 
 // hmm infers links when each depends on the jump from the link before it. The
 // path starts before the given sentence and ends after it, and a word that comes
@@ -118,18 +120,18 @@ func (h *hmm) forward(d *direction, jumps []float32, beam float32) []state {
 
 // appendStates appends the likeliest places in h.here that have more than the least mass.
 func (h *hmm) appendStates(states []state, least, total float32) []state {
-	first, weakest := len(states), 0
+	first, weakest, most := len(states), 0, maxStates(len(h.here))
 	for place, mass := range h.here {
 		if !(mass > least) {
 			continue
 		}
 		s := state{int32(place), mass / total, mass / total * h.leave[place]}
-		if len(states)-first < maxStates {
+		if len(states)-first < most {
 			states = append(states, s)
 		} else {
 			states[weakest] = s
 		}
-		if len(states)-first == maxStates {
+		if len(states)-first == most {
 			weakest = first
 			for i := first; i < len(states); i++ {
 				if states[i].forward < states[weakest].forward {

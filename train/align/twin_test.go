@@ -178,7 +178,7 @@ func TestHMMKeepsAPathWhenAllPlacesAreAlike(t *testing.T) {
 	for j := range d.null {
 		wantClose(t, "sum of posteriors", []float32{weigh(d.row(j), ones, ones)}, []float64{1})
 	}
-	if len(d.hmm.states) > 1+len(d.null)*maxStates {
+	if len(d.hmm.states) > 1+len(d.null)*maxStates(corpus.MaxWords) {
 		t.Errorf("followed %d states", len(d.hmm.states))
 	}
 }
@@ -186,7 +186,7 @@ func TestHMMKeepsAPathWhenAllPlacesAreAlike(t *testing.T) {
 func TestTheLikeliestStatesSurvive(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for range 100 {
-		h := hmm{here: randomDirection(random, 1, 1+random.IntN(4*maxStates)).cells}
+		h := hmm{here: randomDirection(random, 1, 1+random.IntN(400)).cells}
 		h.leave = h.here
 		want := slices.DeleteFunc(slices.Sorted(slices.Values(h.here)), func(mass float32) bool { return mass <= 0.3 })
 		var got []float32
@@ -194,7 +194,7 @@ func TestTheLikeliestStatesSurvive(t *testing.T) {
 			got = append(got, s.forward)
 		}
 		slices.Sort(got)
-		if !slices.Equal(got, want[max(len(want)-maxStates, 0):]) {
+		if !slices.Equal(got, want[max(len(want)-maxStates(len(h.here)), 0):]) {
 			t.Fatalf("kept %v of %v", got, want)
 		}
 	}

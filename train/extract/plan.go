@@ -23,24 +23,32 @@ type plan struct {
 	occurrences int64 // an estimate
 }
 
-// newPlan scans a sample, to learn how many occurrences there are and how their source sides spread.
-func (e *Extractor) newPlan(ctx context.Context) (plan, error) {
+// sample passes visit some of the sentence pairs, and estimates the occurrences in all.
+func (e *Extractor) sample(ctx context.Context, visit func(*scanner)) (occurrences int64, err error) {
 	pairs := e.text.Len()
 	stride := max(pairs/min(max(pairs/100, minSamplePairs), maxSamplePairs), 1)
 	s, random := e.newScanner(), rand.New(rand.NewPCG(1, 2))
-	var keys []uint64
-	for start := 0; start < pairs; start += stride {
-		if err := ctx.Err(); err != nil {
-			return plan{}, err
-		}
+	for start := 0; start < pairs && ctx.Err() == nil; start += stride {
 		// A fixed step could fall in with a pattern in the corpus.
 		s.load(start+random.IntN(min(stride, pairs-start)), allKeys())
+		occurrences += int64(len(s.sightings)) * int64(stride)
+		visit(&s)
+	}
+	return occurrences, ctx.Err()
+}
+
+// newPlan learns from a sample how many occurrences there are and how their source sides spread.
+func (e *Extractor) newPlan(ctx context.Context) (p plan, err error) {
+	var keys []uint64
+	p.occurrences, err = e.sample(ctx, func(s *scanner) {
 		for i := range s.sightings {
 			seen := &s.sightings[i]
 			keys = append(keys, s.source.key(s.sentence.pairs[seen.whole].source, s.placeGaps(&seen.gaps).inSource()))
 		}
+	})
+	if err != nil {
+		return p, err
 	}
-	p := plan{occurrences: int64(len(keys)) * int64(stride)}
 	slices.Sort(keys)
 	for i, n := int64(1), min(p.occurrences/int64(e.bucketRecords)+1, maxBuckets); i < n; i++ {
 		p.splitters = append(p.splitters, keys[i*int64(len(keys))/n])

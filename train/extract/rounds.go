@@ -31,11 +31,11 @@ func ranges(first, end, n int) iter.Seq2[int, int] {
 	}
 }
 
-// rounds returns how many sketches a range of buckets takes, and how many rounds of records each of them.
-func (r *run) rounds(first, end int) (sketches, rounds int) {
-	occurrences, n := r.plan.occurrencesIn(first, end), int64(1)
-	if r.options.needsSketch() {
-		n = min(occurrences/(r.options.Memory/sketchShare*occurrencesPerByte+1)+1, maxSketches)
+// rounds returns how many sketches some occurrences take, and how many rounds of records each of them.
+func (o *Options) rounds(occurrences int64) (sketches, rounds int) {
+	n := int64(1)
+	if o.needsSketch() {
+		n = min(occurrences/(o.Memory/sketchShare*occurrencesPerByte+1)+1, maxSketches)
 	}
 	return int(n), int(occurrences/n/maxRoundOccurrences + 1)
 }
@@ -48,7 +48,7 @@ func (r *run) collect(ctx context.Context, first, end int, out *spool) (err erro
 			return err
 		}
 	}
-	sketches, rounds := r.rounds(first, end)
+	sketches, rounds := r.options.rounds(r.plan.occurrencesIn(first, end))
 	if r.options.needsSketch() {
 		c.sketch = newSketch(min(r.plan.occurrencesIn(first, end)/int64(sketches), r.options.Memory/sketchShare))
 	}
