@@ -120,6 +120,7 @@ func pairTags(pieces []piece) []piece {
 			at := open[len(open)-1]
 			open = open[:len(open)-1]
 			if !paired[at].frozen {
+				paired = mergeWordless(paired, at)
 				continue
 			}
 			frozen--
@@ -132,6 +133,22 @@ func pairTags(pieces []piece) []piece {
 	}
 	abandon()
 	return paired
+}
+
+// mergeWordless makes one piece of the last pair of tags, which opens at the given
+// index, if it is around nothing, as an anchor is, or around one object or empty tag.
+func mergeWordless(pieces []piece, at int) []piece {
+	const longest = 1000 // or merging deeply nested pairs would take quadratic time
+	merged := piece{kind: empty}
+	switch inner := pieces[at+1 : len(pieces)-1]; {
+	case len(inner) == 0:
+	case len(inner) == 1 && (inner[0].kind == object || inner[0].kind == empty) && len(inner[0].raw) < longest:
+		merged.kind = inner[0].kind
+	default:
+		return pieces
+	}
+	merged.raw = joinRaw(pieces[at:])
+	return append(pieces[:at], merged)
 }
 
 // segments cuts the passage at its barriers. The segments' pieces add up to the passage's.

@@ -27,7 +27,7 @@ func readXLIFF(s *source) (func() []edit, error) {
 			edits = append(edits, fill()...)
 		}
 		// XLIFF 2 allows no target in a file that names no target language. "und" is the tag for an unknown one.
-		if len(edits) > 0 && p.isVersion2() && p.root.targetLanguage == "" {
+		if len(edits) > 0 && p.isVersion2 && p.root.targetLanguage == "" {
 			edits = append(edits, p.setAttributes(p.root, "trgLang", strings.ReplaceAll(cmp.Or(s.Language, "und"), "_", "-")))
 		}
 		return edits
@@ -43,7 +43,7 @@ func (c *content) isEmpty() bool {
 func (p *xliffParser) filler(u *unit, passage *passage) func() []edit {
 	var edits []edit
 	place, startTag := p.placeForTarget(u)
-	if p.isVersion2() {
+	if p.isVersion2 {
 		edits = append(edits, p.setAttributes(u.tag, "state", "initial", "subState", "stele:needs-review"))
 	} else {
 		startTag = setAttributes(startTag, "state", "needs-review-translation", "state-qualifier", "mt-suggestion")

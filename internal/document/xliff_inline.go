@@ -24,14 +24,38 @@ func (p *xliffParser) content(t *tag, depth int) (*content, error) {
 	var err error
 	c.contentEnd, err = p.inline(c, t, depth)
 	c.elementEnd = int(p.decoder.InputOffset())
-	// A placeholder that touches a word is more likely formatting than a word of its own.
-	for i, piece := range c.pieces {
-		touchesWord := i > 0 && endsWithLetter(c.pieces[i-1]) || i+1 < len(c.pieces) && startsWithLetter(c.pieces[i+1])
-		if piece.kind == object && touchesWord {
-			c.pieces[i].kind = empty
-		}
-	}
+	c.pieces = classifyCodes(c.pieces)
 	return c, err
+}
+
+// classifyCodes joins each run of codes that stand alone, and tells from its
+// neighbours what it is. One that touches a word is formatting rather than a word
+// of its own, and one that is all there is between two words is likely a line break.
+func classifyCodes(pieces []piece) (classified []piece) {
+	standsAlone := func(i int) bool { return i < len(pieces) && (pieces[i].kind == object || pieces[i].kind == empty) }
+	for first, end := 0, 0; first < len(pieces); first = end {
+		code := pieces[first]
+		for end = first + 1; standsAlone(first) && standsAlone(end); end++ {
+			code.kind = max(code.kind, pieces[end].kind)
+		}
+		code.raw = joinRaw(pieces[first:end])
+		var before, after piece
+		if first > 0 {
+			before = pieces[first-1]
+		}
+		if end < len(pieces) {
+			after = pieces[end]
+		}
+		switch {
+		case !standsAlone(first):
+		case startsWithLetter(after) && (endsWithLetter(before) || before.kind == words && strings.TrimRight(before.text, ".!?:") != before.text):
+			code.kind = barrier
+		case startsWithLetter(after) || endsWithLetter(before):
+			code.kind = empty
+		}
+		classified = append(classified, code)
+	}
+	return classified
 }
 
 func startsWithLetter(p piece) bool {

@@ -45,8 +45,9 @@ type unit struct {
 
 type xliffParser struct {
 	*source
-	decoder *xml.Decoder
-	root    tag
+	decoder    *xml.Decoder
+	root       tag
+	isVersion2 bool
 	// visit is given each unit that has a source.
 	visit func(*unit) error
 }
@@ -55,10 +56,6 @@ func newXLIFFParser(s *source, visit func(*unit) error) *xliffParser {
 	decoder := xml.NewDecoder(strings.NewReader(s.text))
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // the source is decoded already
 	return &xliffParser{source: s, decoder: decoder, visit: visit}
-}
-
-func (p *xliffParser) isVersion2() bool {
-	return strings.HasPrefix(p.root.attribute("version"), "2") || strings.Contains(p.root.Name.Space, "xliff:document:2")
 }
 
 func (p *xliffParser) parse() error {
@@ -126,6 +123,7 @@ func (p *xliffParser) element(t *tag, depth int, u *unit) (err error) {
 		return fmt.Errorf("this is no XLIFF file: it starts with <%s>, not <xliff>", name)
 	case depth == 1:
 		p.root = *t
+		p.isVersion2 = strings.HasPrefix(t.attribute("version"), "2") || strings.Contains(t.Name.Space, "xliff:document:2")
 	case t.Name.Space != p.root.Name.Space && t.Name.Space != "": // an extension's element
 	case u != nil && name == "source":
 		u.source, err = p.content(t, depth)

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -59,9 +60,10 @@ func newCSVReader(lines []string, separator rune) *csv.Reader {
 
 // parseCSV is strict about quotes, since one that is left open would swallow the rows below.
 func (t *Table) parseCSV(lines []string) error {
+	trailing := strings.ReplaceAll(" \t", string(t.Separator), "")
 	for i := range lines {
 		// The reader would pass over an empty line.
-		lines[i] = cmp.Or(strings.TrimRight(lines[i], " \t"), " ")
+		lines[i] = cmp.Or(strings.TrimRight(lines[i], trailing), " ")
 	}
 	reader := newCSVReader(lines, t.Separator)
 	for {
@@ -74,5 +76,23 @@ func (t *Table) parseCSV(lines []string) error {
 		}
 		line, _ := reader.FieldPos(0)
 		t.Rows = append(t.Rows, newRow(line, cells))
+	}
+}
+
+// hasCellsOfSeveralLines reports whether a TSV file has a quoted cell with a line
+// break or a tab in it. Stray quotes in plain text can look like one, so the lines
+// must differ in width as they are, and the rows must not when read with their quotes.
+func hasCellsOfSeveralLines(lines []string) bool {
+	lines = slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == "" })
+	isRagged := slices.ContainsFunc(lines, func(line string) bool { return strings.Count(line, "\t") != strings.Count(lines[0], "\t") })
+	if !isRagged {
+		return false
+	}
+	reader := newCSVReader(lines, '\t')
+	reader.FieldsPerRecord, reader.ReuseRecord = 0, true // as many as in the first row
+	for {
+		if _, err := reader.Read(); err != nil {
+			return errors.Is(err, io.EOF)
+		}
 	}
 }

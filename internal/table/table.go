@@ -69,15 +69,14 @@ func Read(r io.Reader, name string) (Table, error) {
 	if textio.Extension(name) == ".csv" {
 		t.Separator = takeSeparator(lines)
 	}
-	if t.Separator == '\t' {
-		t.Rows = splitAtTabs(lines)
-	} else if err := t.parseCSV(lines); err != nil {
-		return Table{}, err
+	if t.Separator != '\t' || hasCellsOfSeveralLines(lines) {
+		err := t.parseCSV(lines)
+		t.takeHeader()
+		return t, err
 	}
+	t.Rows = splitAtTabs(lines)
 	t.takeHeader()
-	if t.Separator == '\t' {
-		t.unquote()
-	}
+	t.unquote()
 	return t, nil
 }
 

@@ -21,6 +21,8 @@ func TestTSV(t *testing.T) {
 		{"a\tb\n", Sides{Columns: []int{0, 1}}, "two different columns"},
 		{"\"Ja, gut\"\t\"Yes\"\na\tb", Sides{}, `["Ja, gut" "a"]["\"Yes\"" "b"]`},
 		{"\"Ja, gut\"\tx\na, b\tc", Sides{}, `["\"Ja, gut\"" "a, b"]["x" "c"]`},
+		{"a\tb\n\"c\nd\"\t\"e\tf\"\ng\t\n", Sides{}, `["a" "c d" "g"]["b" "e f" ""]`},
+		{"\"a\tb\nc\"\td\n", Sides{}, `["\"a" "c\""]["b" "d"]`},
 		{"a,b\n", Sides{}, "give the file a name that ends in .csv"},
 		{"My corpus\na\tb\n", Sides{}, `corpus.gz:1: want at least 2 columns with tabs between them, found 1 in "My corpus"; if this is a title`},
 		{"PK\x03\x04", Sides{}, "save it as CSV UTF-8"},
