@@ -15,7 +15,7 @@ type Sentence interface {
 	Match() model.Match
 	// Labels returns the names of the labels, or nil if no label can keep a rule from applying.
 	Labels() *grammar.Vocabulary
-	// Word spells a symbol of a target side that is not a gap. The markers are <s> and </s>.
+	// Word spells a symbol of a target side. The markers are <s> and </s>, and a gap is empty.
 	Word(symbol grammar.Symbol) string
 
 	// Source returns a rule's source words, with "" for each gap and marker.

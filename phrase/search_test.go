@@ -216,3 +216,15 @@ func TestSearchEndsWithItsContext(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestAddedFeaturesAgreeWithBruteForce(t *testing.T) {
+	eachSystem(t, 6, func(t *testing.T, s system) {
+		m := check.Must(s.fast.WithFeatures(oracle.Probes(false)...))
+		defer func() { check.OK(t, m.Close()) }()
+		w := s.longest(s.sentence(5), nil)
+		for _, n := range []int{1, 10} {
+			found := derivations(t, m, w.words, stele.Options{NBest: n, PopLimit: stele.Unlimited, TableLimit: stele.Unlimited})
+			check.OK(t, oracle.CheckBest(found, oracle.WithProbes(w.all, w.words, false), n, true))
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -42,9 +43,9 @@ func EscapeField(text string) string {
 	return strings.ReplaceAll(text, "|||", "&#124;&#124;&#124;")
 }
 
-// appendNumber writes as many digits as the model's 32-bit values carry.
+// appendNumber writes as many digits as the model's 32-bit values carry, and never an infinity.
 func appendNumber(out []byte, value float64) []byte {
-	return strconv.AppendFloat(out, float64(float32(value)), 'g', -1, 32)
+	return strconv.AppendFloat(out, float64(float32(max(min(value, math.MaxFloat32), -math.MaxFloat32))), 'g', -1, 32)
 }
 
 // AppendExtras appends the links and the tree, those that it has, each after " |||".

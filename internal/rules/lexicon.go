@@ -98,13 +98,15 @@ func (l *Lexicon) number(table int, lmWord func(which int) lm.Word) grammar.Symb
 // Bytes returns a word as it is printed. The caller must not change it.
 func (l *Lexicon) Bytes(word grammar.Symbol) []byte { return l.text[l.ends[word]:l.ends[word+1]] }
 
-// String is Bytes as a string, for a word or a marker.
+// String is Bytes as a string, for any symbol of a target side.
 func (l *Lexicon) String(word grammar.Symbol) string {
-	switch word {
-	case grammar.Begin:
+	switch {
+	case word == grammar.Begin:
 		return "<s>"
-	case grammar.End:
+	case word == grammar.End:
 		return "</s>"
+	case word.IsGap():
+		return ""
 	}
 	if missing := len(l.ends) - 1 - len(l.strings); missing > 0 {
 		l.strings = append(l.strings, make([]string, missing)...)

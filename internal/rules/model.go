@@ -14,6 +14,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/lm"
@@ -59,7 +60,7 @@ type table struct {
 func Open(dir string, config model.Config) (*Model, error) {
 	m := &Model{Dir: dir, Config: config, copyLabel: grammar.Unknown, Unary: map[grammar.Label]bool{}}
 	for _, open := range [...]func() error{m.openLMs, m.openGrammars, m.openFeatures, m.Err} {
-		if err := open(); err != nil {
+		if err := binfmt.Guard(open); err != nil {
 			return nil, errors.Join(err, m.Close())
 		}
 	}
