@@ -81,7 +81,7 @@ func (s *source) findGap(e *entry, plurals pluralRule) (gap, error) {
 			continue
 		}
 		text := e.id.text
-		if e.plural != nil {
+		if e.plural != nil && e.plural.text != "" {
 			text = plurals.sourceOf(form, e.id.text, e.plural.text, placeholders)
 		}
 		if !utf8.ValidString(text) {
@@ -123,6 +123,8 @@ func (g gap) edits(newline string) (edits []edit) {
 	case slices.Contains(g.flags, "fuzzy"):
 	case g.hasFlagLine:
 		edits = append(edits, edit{g.flagsAt, g.flagsAt, ", fuzzy"})
+	case g.startsMidLine:
+		edits = append(edits, edit{g.flagsAt, g.flagsAt, newline + "#, fuzzy" + newline})
 	default:
 		edits = append(edits, edit{g.flagsAt, g.flagsAt, "#, fuzzy" + newline})
 	}

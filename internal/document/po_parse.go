@@ -20,10 +20,10 @@ type field struct {
 type entry struct {
 	flags []string
 	// flagsAt is just after the # of the line of flags, or else where such a line belongs.
-	flagsAt             int
-	hasFlagLine         bool
-	context, id, plural *field
-	targets             []*field // msgstr, or each msgstr[n]
+	flagsAt                    int
+	hasFlagLine, startsMidLine bool
+	context, id, plural        *field
+	targets                    []*field // msgstr, or each msgstr[n]
 }
 
 func (e *entry) isHeader() bool { return e.id.text == "" && e.context == nil }
@@ -123,7 +123,8 @@ func (p *poParser) keyword(at int, text string) (int, error) {
 	e := p.current
 	p.last = &field{start: at}
 	if e.flagsAt < 0 && name != "domain" {
-		e.flagsAt = at
+		before := strings.TrimRight(p.text[:at], " \t")
+		e.flagsAt, e.startsMidLine = at, before != "" && !strings.HasSuffix(before, "\n")
 	}
 	switch {
 	case name == "domain":

@@ -48,7 +48,7 @@ func (p *xliffParser) filler(u *unit, passage *passage) func() []edit {
 	} else {
 		startTag = setAttributes(startTag, "state", "needs-review-translation", "state-qualifier", "mt-suggestion")
 	}
-	if u.attribute("approved") == "yes" {
+	if !p.isVersion2 && u.attribute("approved") == "yes" {
 		edits = append(edits, p.setAttributes(u.tag, "approved", "no"))
 	}
 	return func() []edit {

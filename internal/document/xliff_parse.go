@@ -17,6 +17,7 @@ type tag struct {
 	start, end int
 	frozen     bool // translate="no"
 	preserve   bool // xml:space="preserve"
+	inUnit     bool
 	// The languages of the file that the element is in.
 	sourceLanguage, targetLanguage string
 }
@@ -141,6 +142,10 @@ func (p *xliffParser) element(t *tag, depth int, u *unit) (err error) {
 }
 
 func (p *xliffParser) unit(t *tag, depth int) error {
+	if t.inUnit {
+		return p.errorAt(t.start, "<%s> is inside another", t.Name.Local)
+	}
+	t.inUnit = true
 	u := &unit{tag: *t}
 	if err := p.children(t, depth, u); err != nil {
 		return err

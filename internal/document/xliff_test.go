@@ -86,6 +86,7 @@ func TestMalformedXLIFF(t *testing.T) {
 		{version1(`<trans-unit><source>a <g>b</source></trans-unit>`), "file:3: element <g> closed by </source>"},
 		{version1(`<trans-unit><source>a & b</source></trans-unit>`), "file:3: invalid character entity"},
 		{version1(`<trans-unit><target/></trans-unit>`), "file:3: <trans-unit> has no <source>"},
+		{version1(`<trans-unit><source/><trans-unit/></trans-unit>`), "file:3: <trans-unit> is inside another"},
 		{strings.TrimSuffix(version1(""), "</xliff>\n"), "file:4: unexpected EOF"},
 		{version1("") + "<xliff/>", "file:5: <xliff> comes after the end"},
 		{"\n<tmx/>", "file:2: this is no XLIFF file: it starts with <tmx>"},
