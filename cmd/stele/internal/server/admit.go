@@ -22,7 +22,7 @@ type call struct {
 	body    []byte
 	models  *generation
 	account account
-	parsing bool // it holds one of the server's parsers
+	parsing bool // it is its turn to parse
 }
 
 // protocol parses a call, and returns the body of its reply.
@@ -111,7 +111,8 @@ func (c *call) answer(answer protocol) (pieces net.Buffers, err error) {
 
 // beginParsing waits for the call's turn to parse, which lasts until its next search.
 func (c *call) beginParsing() (err error) {
-	if !c.parsing {
+	const smallBody = 8 << 10
+	if !c.parsing && len(c.body) > smallBody {
 		err = c.server.parsers.take(c.ctx)
 		c.parsing = err == nil
 	}

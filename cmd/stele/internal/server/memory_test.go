@@ -15,7 +15,6 @@ import (
 	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
-// leastMemory lets one request hold 10 MB, and all together 25 MB.
 const leastMemory = 100_000_000
 
 func (r *running) dial(t *testing.T) net.Conn {
@@ -27,7 +26,7 @@ func (r *running) dial(t *testing.T) net.Conn {
 
 func TestLargeRepliesAreRefused(t *testing.T) {
 	config := toyConfig(t)
-	config.Limits.Memory = leastMemory
+	config.Limits.Memory = 2 * leastMemory
 	s := start(t, config)
 	const refusal = "the limit of 10 MB"
 
@@ -50,13 +49,13 @@ func TestLargeRepliesAreRefused(t *testing.T) {
 
 func TestUnreadRepliesCountUntilTheirClientsGo(t *testing.T) {
 	config := toyConfig(t)
-	config.Limits.Memory = 2 * leastMemory
+	config.Limits.Memory = 4 * leastMemory
 	s := start(t, config)
-	// The reply is more than the sockets buffer, and two fit in the pool.
+	// The reply is more than the sockets buffer, and three fit in the pool.
 	glossary := []stele.Term{{Source: "x", Target: strings.Repeat("<", 200)}}
 	large := asJSON(t, request{Text: []string{strings.Repeat("chat ", 10) + strings.Repeat("x ", 7)}, NBest: 960, Glossary: glossary})
 	var readers []net.Conn
-	for range 2 {
+	for range 3 {
 		conn := s.dial(t)
 		_, err := fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", translateRoute, len(large), large)
 		check.OK(t, err)

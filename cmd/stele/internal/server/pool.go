@@ -23,7 +23,7 @@ type pool struct {
 	held  int64
 }
 
-func newPool(memory int64) pool { return pool{limit: memory / 4, share: memory / 10} }
+func newPool(memory int64) pool { return pool{limit: memory / 20 * 3, share: memory / 20} }
 
 func (p *pool) size() int64 {
 	p.mutex.Lock()
@@ -36,7 +36,7 @@ func (p *pool) checkShare(bytes int64) error {
 	if bytes <= p.share {
 		return nil
 	}
-	return refuse(http.StatusRequestEntityTooLarge, "the request and its reply need more than the limit of %s, a tenth of --max-memory: "+
+	return refuse(http.StatusRequestEntityTooLarge, "the request and its reply need more than the limit of %s, a twentieth of --max-memory: "+
 		"send fewer sentences or terms, or ask for fewer translations", humanize.Bytes(uint64(p.share)))
 }
 

@@ -110,12 +110,12 @@ func (s *searches) end(current *search) {
 	close(current.ended)
 }
 
-// stop stops the first tries or the second, and waits until they have ended.
-func (s *searches) stop(second bool) {
+// stop stops the first tries, with or without the second, and waits until they have ended.
+func (s *searches) stop(withSecond bool) {
 	var stopped []*search
 	s.mutex.Lock()
 	for running, isSecond := range s.running {
-		if isSecond == second {
+		if withSecond || !isSecond {
 			running.stop(errOutOfMemory)
 			stopped = append(stopped, running)
 		}

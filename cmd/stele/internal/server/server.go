@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -48,7 +49,7 @@ type Server struct {
 	models   models
 	metrics  *metrics
 	requests tokens
-	parsers  tokens // parsing takes many times the memory of a body, so few requests do it at once
+	parsers  tokens // parsing takes many times the memory of a body, so large ones take turns
 	pool     pool
 	searches searches
 	watchdog *watchdog
@@ -64,7 +65,7 @@ func New(config Config) (*Server, error) {
 	s := &Server{
 		config:   config,
 		requests: make(tokens, config.Limits.Requests),
-		parsers:  make(tokens, 2),
+		parsers:  make(tokens, 1),
 		pool:     newPool(config.Limits.Memory),
 		searches: newSearches(config.Threads),
 	}
@@ -74,7 +75,10 @@ func New(config Config) (*Server, error) {
 		return nil, err
 	}
 	s.install(opened)
-	s.watchdog = startWatchdog(&s.searches, config.Limits.Memory, s.models.freeIdleMemory, s.metrics.shortages.Inc)
+	warn := sync.OnceFunc(func() {
+		config.Log.Print("searches were stopped for want of memory; if that is common, raise --max-memory or lower --threads")
+	})
+	s.watchdog = startWatchdog(&s.searches, config.Limits.Memory, s.models.freeIdleMemory, func() { s.metrics.shortages.Inc(); warn() })
 	return s, nil
 }
 

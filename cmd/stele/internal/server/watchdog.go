@@ -17,15 +17,16 @@ const (
 
 // watchdog bounds the memory of searches. What one will need depends on the
 // model and the sentence, and cannot be told beforehand, so the watchdog looks
-// at the heap while they run. When that passes half of the limit, it takes these
+// at the heap while they run. When that nears a third of the limit, it takes these
 // steps until one has made room:
 //
 //  1. free the memory of idle workers, and the garbage;
 //  2. stop the searches, which are then tried again one at a time;
 //  3. stop the search that is being tried again, which refuses its request.
 //
-// The other half of the limit is for what is allocated before a search has
-// stopped, such as the copy of an arena that grows, and for the runtime.
+// The rest of the limit is not waste. A search allocates until it has stopped,
+// an arena is there twice while it grows, and its smaller copies leave holes
+// that the next cannot use, which count where the system limits the address space.
 type watchdog struct {
 	searches *searches
 	limit    int64
@@ -47,7 +48,7 @@ func startWatchdog(s *searches, limit int64, freeIdle, countShortage func()) *wa
 }
 
 // MemoryTarget is the value for debug.SetMemoryLimit that keeps garbage from taking the process past Limits.Memory.
-func (s *Server) MemoryTarget() int64 { return s.watchdog.base + s.watchdog.limit/4*3 }
+func (s *Server) MemoryTarget() int64 { return s.watchdog.base + s.watchdog.limit/5*3 }
 
 // heapBytes counts the garbage too.
 func heapBytes() int64 {
@@ -74,13 +75,13 @@ func (w *watchdog) watch(ctx context.Context) {
 	}
 }
 
-// roomy is the heap that leaves room. However much is held elsewhere, searches get an eighth of the limit.
-func (w *watchdog) roomy() int64 { return max(w.limit/8*3, w.floor+w.limit/8) }
+// roomy is the heap that leaves room. However much is held elsewhere, searches get a tenth of the limit.
+func (w *watchdog) roomy() int64 { return max(w.limit/4, w.floor+w.limit/10) }
 
 func (w *watchdog) check() {
 	heap := heapBytes() - w.base
 	w.floor = min(w.floor, heap)
-	if heap <= w.roomy()+w.limit/8 {
+	if heap <= w.roomy()+w.limit/20 {
 		return
 	}
 	w.searches.starting.Lock()
@@ -97,9 +98,23 @@ func (w *watchdog) check() {
 	w.floor = w.collect()
 }
 
-// collect frees all that it can, and returns the heap that is left.
+// collect frees all that it can, and returns the heap that is left. That takes
+// long enough for searches to fill the rest of the memory, so it watches them meanwhile.
 func (w *watchdog) collect() int64 {
 	w.freeIdle()
-	debug.FreeOSMemory()
-	return heapBytes() - w.base
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		debug.FreeOSMemory()
+	}()
+	for {
+		select {
+		case <-done:
+			return heapBytes() - w.base
+		case <-time.After(watchInterval):
+			if heapBytes()-w.base > w.roomy()+w.limit/7 {
+				w.searches.stop(true)
+			}
+		}
+	}
 }
