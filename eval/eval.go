@@ -19,7 +19,7 @@ import (
 // Metric is a measure of translation quality, by its name on the command line.
 type Metric string
 
-// The metrics. All but NIST are percentages, and only for TER is less better.
+// The metrics. All but NIST are percentages, and only for TER and CER is less better.
 const (
 	BLEU   Metric = "bleu"
 	ChrF   Metric = "chrf"
@@ -28,10 +28,16 @@ const (
 	METEOR Metric = "meteor" // exact and stem matching only
 	KRS    Metric = "krs"    // the Kendall reordering score
 	Length Metric = "length" // of the output, relative to the references
+
+	Accuracy Metric = "accuracy" // the share of words that are right
+	CER      Metric = "cer"      // the character error rate
 )
 
 // Metrics returns all metrics.
-func Metrics() []Metric { return []Metric{BLEU, ChrF, TER, NIST, METEOR, KRS, Length} }
+func Metrics() []Metric { return []Metric{BLEU, ChrF, TER, NIST, METEOR, KRS, Length, Accuracy, CER} }
+
+// IsErrorRate reports whether less is better.
+func (m Metric) IsErrorRate() bool { return m == TER || m == CER }
 
 // Title returns the name under which scores are reported.
 func (m Metric) Title() string {
@@ -42,13 +48,15 @@ func (m Metric) Title() string {
 		return "METEOR-exact+stem"
 	case Length:
 		return "Length"
+	case Accuracy:
+		return "Accuracy"
 	}
 	return strings.ToUpper(string(m))
 }
 
 // Options say how text is read. The zero value has sacreBLEU's defaults.
 type Options struct {
-	Tokenizer Tokenizer // 13a if empty; chrF and TER use none
+	Tokenizer Tokenizer // 13a if empty; chrF, TER, accuracy and CER use none
 	Lowercase bool      // TER and METEOR always ignore case
 	Language  string    // of METEOR's stemmer, as a code or in English; English if empty
 	Threads   int       // all cores if not positive
@@ -105,8 +113,12 @@ func NewScorer(metric Metric, references [][]string, options Options) (*Scorer, 
 		scorer.measure = kendall{words.prepare(bySentence)}
 	case Length:
 		scorer.measure = lengthRatio{words.prepare(bySentence)}
+	case Accuracy:
+		scorer.measure = wordAccuracy{plain.prepare(bySentence)}
+	case CER:
+		scorer.measure = cer{plain.prepare(bySentence)}
 	default:
-		return nil, fmt.Errorf("unknown metric %q: want bleu, chrf, ter, nist, meteor, krs or length", metric)
+		return nil, fmt.Errorf("unknown metric %q: want bleu, chrf, ter, nist, meteor, krs, length, accuracy or cer", metric)
 	}
 	return scorer, nil
 }
@@ -146,6 +158,11 @@ func (s *Scorer) Stats(ctx context.Context, output []string) (Stats, error) {
 		return nil
 	})
 	return stats, err
+}
+
+// Sentence returns the row of Stats for one translation of the sentence with the given index.
+func (s *Scorer) Sentence(index int, output string) []float64 {
+	return s.measure.sentence(index, output)
 }
 
 // Total returns the score of the sentences whose rows are in stats.

@@ -1,11 +1,11 @@
 package eval
 
 import (
+	"encoding/json"
 	"math"
 	"math/rand/v2"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -77,13 +77,19 @@ func TestEqualsSacreBLEU(t *testing.T) {
 		{TER, 2, Options{}, ""},
 	} {
 		args := []string{write(references[0]), write(references[1])}[:c.references]
-		args = append(args, "-i", write(output), "-m", string(c.metric), "-b", "-w", "8")
+		args = append(args, "-i", write(output), "-m", string(c.metric), "-w", "8")
 		printed, err := exec.CommandContext(t.Context(), "sacrebleu", append(args, strings.Fields(c.flags)...)...).Output()
 		check.OK(t, err)
-		want, err := strconv.ParseFloat(strings.TrimSpace(string(printed)), 64)
-		check.OK(t, err)
-		if got := score(t, c.metric, c.options, output, references[:c.references]...); math.Abs(got-want) > 1e-7 {
-			t.Errorf("%s %s with %d references = %.8f, sacreBLEU gives %.8f", c.metric, c.flags, c.references, got, want)
+		var want struct {
+			Score     float64
+			Signature string
+		}
+		check.OK(t, json.Unmarshal(printed, &want))
+		if got := c.metric.Signature(c.references, c.options); !strings.HasPrefix(want.Signature, got+"|version:") {
+			t.Errorf("the signature is %s, sacreBLEU gives %s", got, want.Signature)
+		}
+		if got := score(t, c.metric, c.options, output, references[:c.references]...); math.Abs(got-want.Score) > 1e-7 {
+			t.Errorf("%s %s with %d references = %.8f, sacreBLEU gives %.8f", c.metric, c.flags, c.references, got, want.Score)
 		}
 	}
 }

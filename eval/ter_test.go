@@ -12,25 +12,6 @@ import (
 	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
-func levenshtein(a, b []int32) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		next := []int{i + 1}
-		for j := range b {
-			substitute := row[j]
-			if a[i] != b[j] {
-				substitute++
-			}
-			next = append(next, min(substitute, row[j+1]+1, next[j]+1))
-		}
-		row = next
-	}
-	return row[len(b)]
-}
-
 func TestDistanceAfterAChangeEqualsAFreshTable(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		sentence := func(length int) []int32 {

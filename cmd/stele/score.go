@@ -32,7 +32,9 @@ func scoreCommand() *cobra.Command {
 		SuggestFor: []string{"bleu", "eval", "evaluate"},
 		Short:      "Score translations against references, and compare systems",
 		Long: `Score the translations on standard input, one a line, against references.
-BLEU, chrF and TER equal sacreBLEU's. METEOR matches exact words and stems only.
+BLEU, chrF and TER equal sacreBLEU's, and their signatures go to standard error.
+METEOR matches exact words and stems only. accuracy is the share of words that
+are right, and cer the character error rate.
 
 With --baseline or --system, print a table of means over tuning runs, with
 confidence intervals and each system's significance against the baseline.`,
@@ -43,8 +45,8 @@ confidence intervals and each system's significance against the baseline.`,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.references, "reference", nil, "`FILE` of reference translations; repeat for several")
-	flags.StringSliceVar(&f.metrics, "metric", []string{string(eval.BLEU)}, "bleu, chrf, ter, nist, meteor, krs, length or all; repeat, or separate `NAMES` by commas")
-	flags.StringVar((*string)(&f.options.Tokenizer), "tokenize", string(eval.Tokenize13a), "sacreBLEU's `TOKENISER`: 13a, intl, char or zh, or none for tokenised text; chrF and TER ignore it")
+	flags.StringSliceVar(&f.metrics, "metric", []string{string(eval.BLEU)}, "bleu, chrf, ter, nist, meteor, krs, length, accuracy, cer or all; repeat, or separate `NAMES` by commas")
+	flags.StringVar((*string)(&f.options.Tokenizer), "tokenize", string(eval.Tokenize13a), "sacreBLEU's `TOKENISER`: 13a, intl, char or zh, or none for tokenised text; chrF, TER, accuracy and CER ignore it")
 	flags.BoolVar(&f.options.Lowercase, "lowercase", false, "ignore case, as TER and METEOR always do")
 	flags.StringVar(&f.options.Language, "language", "en", "`CODE` of the language of METEOR's stemmer, or none")
 	flags.BoolVar(&f.scoreOnly, "score-only", false, "print only the scores, one a line")
@@ -61,10 +63,10 @@ confidence intervals and each system's significance against the baseline.`,
 	return cmd
 }
 
-// namedScorer is a scorer with the title of its metric.
+// namedScorer is a scorer with the title and the signature of its metric.
 type namedScorer struct {
 	*eval.Scorer
-	title string
+	title, signature string
 }
 
 // scoredSystem holds the lines of each run of a system.
@@ -91,6 +93,11 @@ func (f *scoreFlags) run(cmd *cobra.Command) error {
 			return err
 		}
 		noteAccents(cmd, system, references)
+	}
+	for _, scorer := range scorers {
+		if scorer.signature != "" && !f.scoreOnly {
+			note(cmd, "%s signature: %s|version:stele-%s", scorer.title, scorer.signature, version())
+		}
 	}
 	return textio.Buffered(cmd.OutOrStdout(), func(out *bufio.Writer) error {
 		if len(f.baseline)+len(f.systems) > 0 {
@@ -156,7 +163,7 @@ func (f *scoreFlags) scorers(references [][]string) ([]namedScorer, error) {
 			if err != nil {
 				return nil, err
 			}
-			scorers = append(scorers, namedScorer{scorer, metric.Title()})
+			scorers = append(scorers, namedScorer{scorer, metric.Title(), metric.Signature(len(references), f.options)})
 		}
 	}
 	if len(scorers) == 0 {

@@ -85,7 +85,7 @@ func (t test) mark(metric eval.Metric) string {
 	marks := [...]string{"▲", "△"}
 	if metric == eval.Length {
 		marks = [...]string{"■", "□"}
-	} else if (t.Difference < 0) != (metric == eval.TER) {
+	} else if (t.Difference < 0) != metric.IsErrorRate() {
 		marks = [...]string{"▼", "▽"}
 	}
 	for i, level := range [...]float64{strong, weak} {
