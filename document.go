@@ -52,7 +52,7 @@ type TranslatedDocument struct {
 // a PO or XLIFF file it fills the empty targets, and marks them for review. A
 // malformed document is an error that names the line.
 func (m *Model) TranslateDocument(ctx context.Context, d Document, options Options, threads int) (TranslatedDocument, error) {
-	options.Input = Input{} // the segments are plain text
+	options.Input = Input{Markup: PassThrough} // the segments are plain text
 	if err := m.CheckOptions(options); err != nil {
 		return TranslatedDocument{}, err
 	}

@@ -56,7 +56,7 @@ const (
 
 // Input says what a line may hold besides words. With the zero value, all of it is words.
 //
-//	Markup       Markup  unless empty, read Moses's tags under this policy
+//	Markup       Markup  read Moses's tags under this policy; if empty, under the model's, should it have one
 //	Lattices     bool    read each line as a lattice in Python Lattice Format
 //	Segments     bool    read a line that is wrapped in <seg id="7"> and </seg>
 //	GrammarFiles bool    also read the files that <seg grammar="..."> names, whatever they are
@@ -71,6 +71,8 @@ const (
 	Inclusive  = input.Inclusive
 	Exclusive  = input.Exclusive
 	Constraint = input.Constraint
+	// PassThrough reads no markup, even if the model asks for it.
+	PassThrough = input.PassThrough
 )
 
 // Glossary holds terms that the output must use. It is safe for concurrent use, with any number of models.
@@ -101,6 +103,12 @@ func (m *Model) CheckOptions(options Options) error {
 // complete fills in the model's defaults.
 func (m *Model) complete(options Options) (Options, error) {
 	o, err := search.Complete(options, m.rules.Config.Search)
+	if o.Input.Markup == "" && !o.Input.Lattices {
+		o.Input.Markup = Markup(m.rules.Config.Input.Markup)
+	}
+	if o.Input.Markup == PassThrough {
+		o.Input.Markup = ""
+	}
 	if err == nil && o.Match == model.Preference && !m.rules.HasPreferences() {
 		err = errors.New("preference matching needs a grammar that was extracted with --match preference")
 	}

@@ -40,8 +40,10 @@ func (c *Copy) IsPlain() bool {
 // of its own, it counts such a probability as it counts one from the LMs.
 const InputProbability = "InputProbability"
 
-// Input names the features that the input itself gives.
+// Input says how the input is read, and names the features that it gives.
 type Input struct {
+	// Markup, unless empty, is the mode in which Moses's tags are read by default.
+	Markup string `toml:"markup,omitempty"`
 	// MarkupFeatures share equally the log probability of a translation that markup gives.
 	MarkupFeatures []string `toml:"markup_features,omitempty"`
 	// LatticeFeature prefixes the scores of an arc: score k is LatticeFeature_k.

@@ -29,6 +29,7 @@ type mosesReader struct {
 // system is the system alone, for which the settings of a run do not matter.
 func (ini *mosesINI) system() (*System, error) {
 	s := ini.readSystem()
+	s.Config.Input.Markup = string(ini.markup())
 	s.Ignored = ini.refuseUnread(mosesRunSettings)
 	if ini.err != nil {
 		return nil, ini.err

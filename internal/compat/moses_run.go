@@ -11,7 +11,7 @@ import (
 )
 
 // mosesRunSettings are those that ParseMosesRun reads, but that are no part of a model.
-const mosesRunSettings = `threads input-file xml-input n-best-list n-best-list-file n-best-list-size labeled-n-best-list
+const mosesRunSettings = `threads input-file n-best-list n-best-list-file n-best-list-size labeled-n-best-list
 	alignment-output-file print-alignment-info print-alignment-info-in-n-best report-segmentation print-id
 	start-translation-id show-weights`
 
@@ -60,7 +60,7 @@ func ParseMosesRun(arguments []string) (*MosesRun, error) {
 	if r.Options.PopLimit = ini.integerAt("pop-limit", 0, 0); r.Options.PopLimit == 0 && ini.find("pop-limit") != nil {
 		r.Options.PopLimit = stele.Unlimited
 	}
-	r.readMarkup(ini)
+	r.Options.Input.Markup = ini.markup()
 	r.readNBest(ini)
 	if r.Ignored = ini.refuseUnread(""); ini.err != nil {
 		return nil, ini.err
@@ -70,13 +70,18 @@ func ParseMosesRun(arguments []string) (*MosesRun, error) {
 	return r, err
 }
 
-func (r *MosesRun) readMarkup(ini *mosesINI) {
+// markup is empty if tags are words.
+func (ini *mosesINI) markup() input.Policy {
 	switch mode := ini.value("xml-input", input.PassThrough); {
 	case mode.text != input.PassThrough:
-		r.Options.Input.Markup = input.Policy(mode.text)
+		if err := input.Policy(mode.text).Validate(); err != nil {
+			ini.fail(mode.errorf("%v", err))
+		}
+		return input.Policy(mode.text)
 	case ini.value("inputtype", "0").text == "3":
-		r.Options.Input.Markup = input.Ignore // a tree's tags are no words
+		return input.Ignore // a tree's tags are no words
 	}
+	return ""
 }
 
 func (r *MosesRun) readNBest(ini *mosesINI) {

@@ -42,7 +42,7 @@ func (f *NBestFormat) Append(out []byte, r *stele.Result) []byte {
 	for i := range r.Hypotheses {
 		h := &r.Hypotheses[i]
 		out = append(append(AppendID(out, r), " ||| "...), EscapeField(h.Text)...)
-		out = f.appendFeatures(append(out, " |||"...), h.Features)
+		out = f.AppendFeatures(append(out, " |||"...), h.Features)
 		if out = f.appendNumber(append(out, " ||| "...), h.Score); h.Links != nil && !f.withoutLinks {
 			out = f.appendLinks(append(out, " ||| "...), r, h)
 		}
@@ -51,7 +51,8 @@ func (f *NBestFormat) Append(out []byte, r *stele.Result) []byte {
 	return out
 }
 
-func (f *NBestFormat) appendFeatures(out []byte, features stele.Features) []byte {
+// AppendFeatures appends the features of one hypothesis, each name and value after a blank.
+func (f *NBestFormat) AppendFeatures(out []byte, features stele.Features) []byte {
 	sparse := slices.Clone(features)
 	take := func(name string) (value float64) {
 		if at := slices.IndexFunc(sparse, func(f stele.Feature) bool { return f.Name == name }); at >= 0 {

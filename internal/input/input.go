@@ -25,7 +25,7 @@ const (
 	Constraint Policy = "constraint"
 )
 
-// PassThrough is Moses's name for reading no markup.
+// PassThrough is Moses's name for reading no markup, whatever the model says.
 const PassThrough = "pass-through"
 
 // Validate returns an error unless p is one of the policies.
@@ -118,7 +118,7 @@ func (e *Extras) Piece(start, end int) *Extras {
 	return piece
 }
 
-// Options say what a line may hold besides words. With the zero value, all of it is words.
+// Options say what a line may hold besides words. With the zero value, all of it is words, unless the model asks for markup.
 type Options struct {
 	// Markup, unless empty, reads Moses's tags, and says what becomes of the translations that they give.
 	Markup Policy

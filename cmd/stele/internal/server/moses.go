@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -11,7 +12,8 @@ import (
 	"strings"
 
 	"github.com/stele-mt/stele"
-	"github.com/stele-mt/stele/internal/input"
+	"github.com/stele-mt/stele/internal/compat"
+	"github.com/stele-mt/stele/model"
 )
 
 const closeSession = "close_session"
@@ -23,6 +25,7 @@ type mosesRequest struct {
 	breakdown, allFactors bool
 	inSession             bool
 	session               int
+	scores                *compat.NBestFormat
 }
 
 func (s *Server) serveMoses(w http.ResponseWriter, r *http.Request) {
@@ -56,9 +59,10 @@ func (c *call) translateMoses(asked *mosesRequest, out *reply) error {
 	if asked.allFactors && m.Config().Factors != nil {
 		return refuse(http.StatusBadRequest, `"report-all-factors" is not supported: the model says which factors are printed`)
 	}
-	if asked.markup == input.PassThrough {
-		asked.markup = ""
+	if asked.scores, err = compat.NewNBestFormat(model.Moses, m.Model); err != nil {
+		return err
 	}
+	asked.markup = cmp.Or(asked.markup, stele.Markup(m.Config().Input.Markup))
 	options, err := c.options(m, &asked.request)
 	if err != nil {
 		return err
@@ -68,6 +72,10 @@ func (c *call) translateMoses(asked *mosesRequest, out *reply) error {
 		asked.session = 2 + int((c.server.sessions.Add(1)-1)%(math.MaxInt32-1))
 	}
 	return c.translate(m, asked.Text, options, func(result *stele.Result) error {
+		// The reply has no place for a failure, and a text with a broken tag would pass for a translation.
+		if result.Failure != nil && !errors.Is(result.Failure, stele.ErrNoParse) {
+			return refuse(http.StatusBadRequest, "%.200v", result.Failure)
+		}
 		asked.encode(result.Hypotheses, out)
 		return out.err
 	})
@@ -114,7 +122,7 @@ func (r *mosesRequest) set(name string, value *rpcScalar) (err error) {
 		r.session, err = strconv.Atoi(word)
 		r.inSession = true
 	case "xml-input":
-		r.markup = input.Policy(word)
+		r.markup = stele.Markup(word)
 	case "align":
 		r.Tree = on
 	case "word-align":

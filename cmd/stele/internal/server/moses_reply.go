@@ -2,8 +2,6 @@ package server
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/grammar"
@@ -50,11 +48,7 @@ func (r *mosesRequest) pack(key string, h *stele.Hypothesis) []rpcMember {
 func (r *mosesRequest) packListed(h *stele.Hypothesis) rpcValue {
 	members := append(r.pack("hyp", h), rpcMember{"totalScore", rpcDouble(h.Score)})
 	if r.breakdown {
-		var values []string
-		for _, f := range h.Features {
-			values = append(values, f.Name+"= "+strconv.FormatFloat(f.Value, 'g', -1, 32))
-		}
-		members = append(members, rpcMember{"fvals", rpcString(strings.Join(values, " "))})
+		members = append(members, rpcMember{"fvals", rpcString(string(r.scores.AppendFeatures(nil, h.Features)))})
 	}
 	return rpcStruct(members...)
 }

@@ -61,6 +61,7 @@ func New(config Config) (*Server, error) {
 	if err := config.Limits.validate(); err != nil {
 		return nil, err
 	}
+	config.Options.Input.Markup = stele.PassThrough // only XML-RPC reads markup
 	config.Threads = parallel.Threads(config.Threads)
 	s := &Server{
 		config:   config,

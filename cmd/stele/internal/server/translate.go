@@ -9,7 +9,6 @@ import (
 
 	"github.com/stele-mt/stele"
 	"github.com/stele-mt/stele/binfmt"
-	"github.com/stele-mt/stele/internal/input"
 	"github.com/stele-mt/stele/internal/parallel"
 	"github.com/stele-mt/stele/model"
 )
@@ -25,7 +24,7 @@ type request struct {
 	PopLimit       int          `json:"pop_limit"`
 	Glossary       []stele.Term `json:"glossary"`
 
-	markup input.Policy
+	markup stele.Markup
 }
 
 // leastReplyBytes is a low estimate, by which a request that has no chance is refused before any search.
@@ -62,7 +61,7 @@ func (c *call) options(m *served, r *request) (o stele.Options, err error) {
 	}
 	o = s.config.Options
 	o.NBest, o.AllDerivations, o.Links, o.Tree = r.NBest, r.AllDerivations, r.Links, r.Tree
-	o.PopLimit, o.Input.Markup = cmp.Or(r.PopLimit, o.PopLimit), r.markup
+	o.PopLimit, o.Input.Markup = cmp.Or(r.PopLimit, o.PopLimit), cmp.Or(r.markup, o.Input.Markup)
 	if len(r.Glossary) > 0 {
 		o.Glossary, err = stele.NewGlossary(r.Glossary)
 	}
