@@ -5,10 +5,10 @@ package compile
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
-	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/lm"
@@ -73,7 +73,7 @@ func Model(ctx context.Context, sources Sources, config model.Config, out string
 		}
 	}
 	for i, path := range sources.LMs {
-		if config.LMs[i].File, err = AddLM(ctx, draft, path); err != nil {
+		if config.LMs[i].File, err = addLM(ctx, draft, path, false); err != nil {
 			return err
 		}
 	}
@@ -110,23 +110,14 @@ func (s *Sources) Describe(config model.Config) (model.Config, error) {
 	return config, config.ValidateFactors()
 }
 
-// AddLM adds an ARPA or binary language model to draft, and returns its file's name.
+// AddLM adds a language model to draft, with its exact scores, and returns its file's
+// name. The model is an ARPA file, or a binary file of KenLM or Stele.
 func AddLM(ctx context.Context, draft *model.Draft, path string) (string, error) {
-	if binfmt.IsContainer(path) {
-		checked, err := lm.Open(path)
-		if err != nil {
-			return "", err
-		}
-		if err := checked.Close(); err != nil {
-			return "", err
-		}
-		return draft.AddCopy("lm", path)
-	}
-	builder, err := lm.ReadARPA(ctx, path)
-	if err != nil {
-		return "", err
-	}
-	return draft.Add("lm", builder.Write)
+	return addLM(ctx, draft, path, false)
+}
+
+func addLM(ctx context.Context, draft *model.Draft, path string, quantize bool) (string, error) {
+	return draft.Add("lm", func(w io.Writer) error { return lm.Convert(ctx, path, w, quantize) })
 }
 
 // Commit ranks the rules of config's grammars under the weights, and then makes

@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/lm/internal/kenlm"
 )
 
 const (
@@ -21,6 +24,13 @@ const (
 	roundingSlack = 1e-3
 )
 
+func finite(logProb float32) float32 {
+	if logProb < -largestScore {
+		return impossibleLogProb
+	}
+	return logProb
+}
+
 // ReadARPA reads the ARPA file at path, which may be compressed.
 func ReadARPA(ctx context.Context, path string) (*Builder, error) {
 	lines, err := textio.OpenLines(path)
@@ -30,29 +40,21 @@ func ReadARPA(ctx context.Context, path string) (*Builder, error) {
 	defer lines.Close()
 	r := arpaReader{lines: lines, ids: map[string]Word{}}
 	if err := r.read(ctx); err != nil {
-		if lines.Number() == 1 && bytes.HasPrefix(lines.Bytes(), []byte("mmap lm ")) {
-			return nil, fmt.Errorf("%s is a KenLM binary file; give the ARPA file that it was built from", path)
-		}
 		return nil, cmp.Or(lines.Err(), err)
 	}
-	return r.builder, nil
+	return r.queue.builder, nil
 }
 
 type arpaReader struct {
-	lines   *textio.Lines
-	fields  [][]byte // of the current line, which is not blank; none at the end of the file
-	counts  []int
-	ids     map[string]Word
-	builder *Builder
+	lines  *textio.Lines
+	fields [][]byte // of the current line, which is not blank; none at the end of the file
+	counts []int
+	ids    map[string]Word
+	queue  queue
 
-	// The n-grams that are read but not yet added, and all their words.
-	pending []listedNGram
-	words   []Word
-}
-
-type listedNGram struct {
-	line             int
-	logProb, backoff float32
+	// The words of the last n-gram, many of which the next one repeats.
+	words     [MaxOrder]Word
+	spellings []string // by id
 }
 
 func (r *arpaReader) next() {
@@ -73,8 +75,6 @@ func (r *arpaReader) expect(marker string) error {
 }
 
 func (r *arpaReader) read(ctx context.Context) error {
-	for r.next(); len(r.fields) > 0 && r.fields[0][0] == '#'; r.next() {
-	}
 	if err := r.readHeader(); err != nil {
 		return err
 	}
@@ -98,8 +98,28 @@ func (r *arpaReader) read(ctx context.Context) error {
 	return r.lines.Err() // a compressed file's checksum comes last
 }
 
+// skipPreamble passes over any text before \data\, unless it shows that the file is of another kind.
+func (r *arpaReader) skipPreamble() error {
+	for r.next(); len(r.fields) != 1 || string(r.fields[0]) != `\data\`; r.next() {
+		line := string(bytes.TrimSpace(r.lines.Bytes()))
+		switch {
+		case r.lines.Number() == 0:
+			return r.expect(`\data\`)
+		case len(r.fields) == 0:
+			cause := errors.New(`expected \data\ here or further on, as in an ARPA file; nor is this a binary language model of Stele or KenLM`)
+			return &textio.Error{File: r.lines.Name(), Line: 1, Cause: cause}
+		case strings.HasPrefix(line, kenlm.Magic):
+			return r.lines.Errorf("this is a KenLM binary file, which must be given as a plain file, neither compressed nor through a pipe")
+		case line == "iARPA" || r.lines.Number() == 1 && slices.Contains([]string{"qARPA", "blmt", "blmtI", "Qblmt", "QblmtI"}, string(r.fields[0])):
+			return r.lines.Errorf("this is IRSTLM's %s format; make an ARPA file of it with IRSTLM's compile-lm --text=yes", r.fields[0])
+		}
+	}
+	r.next()
+	return nil
+}
+
 func (r *arpaReader) readHeader() error {
-	if err := r.expect(`\data\`); err != nil {
+	if err := r.skipPreamble(); err != nil {
 		return err
 	}
 	for ; len(r.fields) > 0 && string(r.fields[0]) == "ngram"; r.next() {
@@ -125,7 +145,8 @@ func (r *arpaReader) readSection(ctx context.Context, order int) error {
 	var unigrams [][2]float32
 	count := 0
 	for ; len(r.fields) > 0 && r.fields[0][0] != '\\'; r.next() {
-		if count++; count%(1<<16) == 0 && ctx.Err() != nil {
+		count++
+		if count%checkInterval == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		logProb, backoff, err := r.scores(order)
@@ -141,21 +162,14 @@ func (r *arpaReader) readSection(ctx context.Context, order int) error {
 			vocabulary, unigrams = append(vocabulary, word), append(unigrams, [2]float32{logProb, backoff})
 			continue
 		}
-		for _, word := range r.fields[1 : order+1] {
-			id, ok := r.ids[string(word)]
-			if !ok {
-				return r.lines.Errorf("the word %q is not among the 1-grams", word)
-			}
-			r.words = append(r.words, id)
-		}
-		if r.pending = append(r.pending, listedNGram{r.lines.Number(), logProb, backoff}); len(r.pending) == lookAhead {
-			if err := r.addPending(order); err != nil {
-				return err
-			}
+		if err := r.addNGram(r.fields[1:order+1], logProb, backoff); err != nil {
+			return err
 		}
 	}
-	if err := r.addPending(order); err != nil {
-		return err
+	if order > 1 {
+		if err := r.queue.flush(); err != nil {
+			return err
+		}
 	}
 	if count != r.counts[order-1] {
 		return r.lines.Errorf("the header promises %d %d-grams, but %d are listed", r.counts[order-1], order, count)
@@ -166,17 +180,18 @@ func (r *arpaReader) readSection(ctx context.Context, order int) error {
 	return nil
 }
 
-func (r *arpaReader) addPending(order int) error {
-	if len(r.pending) > 0 {
-		r.builder.prefetch(order, r.words)
-	}
-	for i, n := range r.pending {
-		if err := r.builder.Add(r.words[i*order:][:order], n.logProb, n.backoff); err != nil {
-			return &textio.Error{File: r.lines.Name(), Line: n.line, Cause: err}
+func (r *arpaReader) addNGram(words [][]byte, logProb, backoff float32) error {
+	for i, word := range words {
+		if string(word) == r.spellings[r.words[i]] {
+			continue
 		}
+		id, ok := r.ids[string(word)]
+		if !ok {
+			return r.lines.Errorf("the word %q is not among the 1-grams", word)
+		}
+		r.words[i] = id
 	}
-	r.pending, r.words = r.pending[:0], r.words[:0]
-	return nil
+	return r.queue.add(r.lines.Number(), r.words[:len(words)], logProb, backoff)
 }
 
 func (r *arpaReader) start(vocabulary []string, unigrams [][2]float32) error {
@@ -190,9 +205,12 @@ func (r *arpaReader) start(vocabulary []string, unigrams [][2]float32) error {
 			vocabulary[id] = UnknownName
 		}
 	}
-	r.builder = NewBuilder(vocabulary, r.counts)
+	r.spellings = vocabulary
+	r.queue = queue{builder: NewBuilder(vocabulary, r.counts), blame: func(line int, err error) error {
+		return &textio.Error{File: r.lines.Name(), Line: line, Cause: err}
+	}}
 	for id, scores := range unigrams {
-		if err := r.builder.Add([]Word{Word(id)}, scores[0], scores[1]); err != nil {
+		if err := r.queue.builder.Add([]Word{Word(id)}, scores[0], scores[1]); err != nil {
 			return r.lines.Errorf("%w", err)
 		}
 	}
@@ -210,9 +228,7 @@ func (r *arpaReader) scores(order int) (logProb, backoff float32, err error) {
 	if value > roundingSlack {
 		return 0, 0, r.lines.Errorf("the log probability %v is above 0", float32(value))
 	}
-	if logProb = float32(min(value, 0)); value < -largestScore {
-		logProb = impossibleLogProb
-	}
+	logProb = finite(float32(min(value, 0)))
 	if len(r.fields) == order+1 {
 		return logProb, 0, nil
 	}

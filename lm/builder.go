@@ -3,42 +3,54 @@ package lm
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
-
-	"github.com/stele-mt/stele/binfmt"
 )
 
 const (
 	// absentLogProb is the score of unknown words in a model that lists no <unk>.
 	absentLogProb = -100
-	maxNGrams     = 3 << 30 // of one order, so that ids fit 32 bits
+	maxNGrams     = 5 << 29 // of one order, so that ids fit 32 bits
 	maxWords      = 1<<30 - 1
 )
 
-// Builder makes the binary form of a model, in memory.
+// Builder makes the binary form of a model, in memory: about 14 bytes for each n-gram.
 type Builder struct {
-	vocabulary []string
-	orders     []drafts
-	counts     []int
-	current    int
-	end        int    // the id of </s>
-	fetched    uint64 // keeps the compiler from dropping the reads of prefetch
+	// Quantize makes Write round the scores of n-grams above order 1 to multiples of QuantizationStep.
+	Quantize bool
+
+	vocabulary  []string
+	hashedWords bool // the vocabulary holds KenLM's hashes in place of spellings
+	// The ids of the special words. One that is missing lies outside the vocabulary.
+	begin, end, unknown Word
+
+	expected []int // n-grams, by order from 1
+	counts   []int
+	unigrams []ngram
+	tables   []table // by order from 2; each is made when its order starts
+	current  int     // the order being added
+	resizes  int     // how often ids have changed
+
+	// For Extend: the ids of the current order's n-grams and of those below, as they were added.
+	added, addedBelow []uint32
 }
 
 // NewBuilder starts a model over the given words, whose indices are their ids.
 // counts holds the expected number of n-grams of each order, from 1.
 func NewBuilder(vocabulary []string, counts []int) *Builder {
-	b := &Builder{vocabulary: vocabulary, orders: make([]drafts, len(counts)), counts: counts}
-	b.end = slices.Index(vocabulary, EndName)
 	if !slices.Contains(vocabulary, UnknownName) {
-		b.vocabulary = append(slices.Clip(vocabulary), UnknownName)
+		vocabulary = append(slices.Clip(vocabulary), UnknownName)
 	}
-	if len(counts) > 0 {
-		b.orders[0].list = make([]draft, len(b.vocabulary))
-		for word := range b.vocabulary {
-			b.orders[0].list[word] = draft{key: uint64(word), logProb: absentLogProb}
-		}
+	id := func(name string) Word { return Word(slices.Index(vocabulary, name)) }
+	return builderOver(vocabulary, counts, id(BeginName), id(EndName), id(UnknownName))
+}
+
+func builderOver(vocabulary []string, counts []int, begin, end, unknown Word) *Builder {
+	b := &Builder{
+		vocabulary: vocabulary, begin: begin, end: end, unknown: unknown,
+		expected: counts, counts: []int{len(vocabulary)}, unigrams: make([]ngram, len(vocabulary)), current: 1,
+	}
+	for word := range b.unigrams {
+		b.unigrams[word] = ngram{id: uint32(word), flags: listed, logProb: absentLogProb}
 	}
 	return b
 }
@@ -46,120 +58,153 @@ func NewBuilder(vocabulary []string, counts []int) *Builder {
 // Add adds an n-gram. All n-grams of one order come before those of the next.
 func (b *Builder) Add(words []Word, logProb, backoff float32) error {
 	order := len(words)
-	if order < max(b.current, 1) || order > min(len(b.orders), MaxOrder) {
-		return fmt.Errorf("an n-gram of order %d is out of place", order)
+	if err := b.admit(order, words...); err != nil {
+		return err
 	}
-	if int(slices.Max(words)) >= min(len(b.vocabulary), maxWords) {
+	if order == 1 {
+		n := b.scored(1, words[0], logProb, backoff)
+		n.id = uint32(words[0])
+		b.unigrams[n.id] = n
+		return nil
+	}
+	context, suffix := b.parts(words)
+	return b.addNew(order, context.id, suffix.id, words[order-1], logProb, backoff)
+}
+
+// admit checks that an n-gram with the given words may come next, and makes the tables up to its order.
+func (b *Builder) admit(order int, words ...Word) error {
+	switch {
+	case order < b.current || order > min(len(b.expected), MaxOrder):
+		return fmt.Errorf("an n-gram of order %d is out of place", order)
+	case int(slices.Max(words)) >= len(b.vocabulary) || len(b.vocabulary) > maxWords:
 		return errors.New("a word lies outside the vocabulary")
 	}
-	d := &b.orders[order-1]
-	if order > max(b.current, 1) {
-		// The count may come from a damaged header, so believe it only so far.
-		d.reserve(min(b.counts[order-1], 16*len(b.orders[order-2].list), 1<<26))
+	b.startOrder(order)
+	if uint64(b.counts[order-1]) >= maxNGrams {
+		return fmt.Errorf("more than %d n-grams of one order", uint64(maxNGrams))
 	}
-	b.current = order
-	id, before := uint32(words[0]), len(d.list)
-	for length := 1; length < order; length++ {
-		id = b.ensure(length, id, words[length])
-	}
-	if order > 1 && len(d.list) == before {
-		return errors.New("the n-gram is listed twice")
-	}
-	if len(d.list) > maxNGrams {
-		return fmt.Errorf("more than %d n-grams of one order", int64(maxNGrams))
-	}
-	b.setScores(&d.list[id], words[order-1], logProb, backoff)
 	return nil
 }
 
-// setScores completes an n-gram of the current order.
-func (b *Builder) setScores(n *draft, last Word, logProb, backoff float32) {
-	n.logProb = logProb
+func (b *Builder) startOrder(order int) {
+	for ; b.current < order; b.current++ {
+		// The count may come from a damaged header, so it is believed only so far.
+		count := min(b.expected[b.current], 32*b.counts[b.current-1]+1<<16)
+		b.tables, b.counts = append(b.tables, newDraft(b.shapeOf(b.current+1), count)), append(b.counts, 0)
+		b.added, b.addedBelow = nil, b.added
+	}
+}
+
+func (b *Builder) shapeOf(order int) shape {
+	s := shape{contexts: uint64(len(b.unigrams)), words: uint64(len(b.unigrams)), top: order == len(b.expected)}
+	if order > 2 {
+		s.contexts = b.tables[order-3].slots()
+	}
+	return s
+}
+
+func (b *Builder) scored(order int, last Word, logProb, backoff float32) ngram {
 	// No word backs off from the top order, and none follows </s>.
-	if backoff != 0 && b.current < len(b.orders) && int(last) != b.end {
-		n.backoff = backoff
-		n.key |= extendsRight
+	if backoff == 0 || order == len(b.expected) || last == b.end {
+		return ngram{flags: listed, logProb: logProb}
 	}
+	return ngram{flags: listed | extendsRight, logProb: logProb, backoff: backoff}
 }
 
-// ensure returns the n-gram that extends a context of the given length. One
-// that is missing, as pruning leaves them, gets the score that backing off
-// gives, so that a lookup can stop at its first miss.
-func (b *Builder) ensure(length int, prefix uint32, word Word) uint32 {
-	d, key := &b.orders[length], keyOf(prefix, word)
-	if 3*len(d.list) >= 2*len(d.index) {
-		d.reserve(len(d.index) + 1)
+func (b *Builder) find(words []Word) ngram {
+	n := b.unigrams[words[0]]
+	for i := 1; i < len(words) && n.has(listed); i++ {
+		n = b.tables[i-1].find(n.id, words[i])
 	}
-	slot := d.slot(key)
-	if *slot != 0 {
-		return d.place(*slot)
-	}
-	suffix := uint32(word)
-	if length > 1 {
-		suffix = b.ensure(length-1, b.orders[length-1].list[prefix].suffix, word)
-	}
-	shorter := b.orders[length-1].list
-	shorter[prefix].key |= extendsRight
-	shorter[suffix].key |= extendsLeft
-	d.list = append(d.list, draft{key: key, logProb: shorter[prefix].backoff + shorter[suffix].logProb, suffix: suffix})
-	*slot = d.slotOf(key, len(d.list)-1)
-	return d.place(*slot)
+	return n
 }
 
-// Write writes the model, which uses the builder up.
-func (b *Builder) Write(out io.Writer) error {
-	if len(b.orders) < 1 || len(b.orders) > MaxOrder {
-		return fmt.Errorf("the order is %d; it must be from 1 to %d", len(b.orders), MaxOrder)
+// parts returns an n-gram without its last word, and without its first. A part
+// that is missing, as pruning leaves them, is added with the score that backing
+// off gives, so that a lookup can stop at its first miss.
+func (b *Builder) parts(words []Word) (context, suffix ngram) {
+	order := len(words) - 1
+	for _, part := range [...][]Word{words[:order], words[1:]} {
+		if !b.find(part).has(listed) {
+			context, suffix = b.parts(part)
+			b.insert(order, context.id, suffix.id, part[order-1], ngram{logProb: context.backoff + suffix.logProb})
+		}
 	}
-	begin, end := slices.Index(b.vocabulary, BeginName), b.end
-	if begin < 0 || end < 0 {
-		return fmt.Errorf("the model must list both %s and %s", BeginName, EndName)
+	// Adding one part may have changed the id of the other.
+	return b.find(words[:order]), b.find(words[1:])
+}
+
+func (b *Builder) addNew(order int, context, suffix uint32, word Word, logProb, backoff float32) error {
+	if b.tables[order-2].find(context, word).has(listed) {
+		return errors.New("the n-gram is listed twice")
 	}
-	s := summary{Begin: Word(begin), End: Word(end), Unknown: Word(slices.Index(b.vocabulary, UnknownName))}
-	w := binfmt.NewWriter(out, format())
-	w.WriteStrings("words", b.vocabulary)
-	largest := 0
-	for _, d := range b.orders {
-		largest = max(largest, len(d.list))
+	b.insert(order, context, suffix, word, b.scored(order, word, logProb, backoff))
+	return nil
+}
+
+// insert adds an n-gram, given the ids of its parts, and returns its own id.
+func (b *Builder) insert(order int, context, suffix uint32, word Word, n ngram) uint32 {
+	if order == 2 {
+		b.unigrams[context].flags |= extendsRight
+		b.unigrams[suffix].flags |= extendsLeft
+	} else {
+		b.tables[order-3].mark(context, extendsRight)
+		b.tables[order-3].mark(suffix, extendsLeft)
 	}
-	t := newTable(largest) // whose storage serves every order
-	var ids []uint32       // the final ids of the order below
-	for i, d := range b.orders {
-		b.orders[i] = drafts{}
-		list := d.list
-		if i > 0 {
-			t.reset(len(list))
-			// In a loop of their own, the waits for memory overlap.
-			for j := range list {
-				list[j].key = keyOf(ids[list[j].key>>32], Word(list[j].key))
+	b.counts[order-1]++
+	for {
+		if t := &b.tables[order-2]; t.holds(b.counts[order-1]) {
+			if id, ok := t.insert(context, word, n); ok {
+				return id
 			}
 		}
-		ids = slices.Grow(d.index[:0], len(list))[:len(list)]
-		for j, n := range list {
-			if i > 0 && j%lookAhead == 0 {
-				b.prefetchHomes(t, list[j:min(j+lookAhead, len(list))])
-			}
-			if e := makeEntry(n.key, n.logProb, n.backoff); i == 0 {
-				ids[j], t.entries = uint32(j), append(t.entries, e)
-			} else {
-				ids[j] = t.insert(e)
-			}
-		}
-		s.Counts, s.Homes = append(s.Counts, len(list)), append(s.Homes, t.homes)
-		t.write(w, i+1)
+		b.enlarge(order)
 	}
-	binfmt.WriteJSON(w, "summary", s)
-	_, err := w.Finish()
-	return err
 }
 
-func (t *table) write(w *binfmt.Writer, order int) {
-	w.Section(fmt.Sprint("tags.", order))
-	for i := range t.tags {
-		w.Append(t.tags[i][:])
+// enlarge makes more room in one order. That changes its ids, and so the keys of all higher orders.
+func (b *Builder) enlarge(order int) {
+	b.resizes++
+	var ids []uint32
+	for i := order - 2; i < len(b.tables); i++ {
+		old, contexts := b.tables[i], ids
+		room := int(old.slots() * plannedLoad / 100)
+		if i == order-2 {
+			room = max(room+room/4+groupSize, min(4*room, b.expected[i+1]))
+		}
+		for moved := false; !moved; room += room/8 + groupSize {
+			b.tables[i] = newDraft(b.shapeOf(i+2), room)
+			ids, moved = old.moveTo(&b.tables[i], contexts)
+		}
 	}
-	w.Section(fmt.Sprint("entries.", order))
-	for i := range t.entries {
-		w.Append(t.entries[i][:])
+	for i, id := range b.added {
+		b.added[i] = ids[id]
 	}
+}
+
+// Extend is a faster Add for a caller that knows how its n-grams nest, as an
+// estimator does. It adds the n-gram of the given order, 2 or more, that is a
+// context followed by word, and that ends in suffix. Both are places among the
+// n-grams of the order below, as they were added; a unigram's place is its id.
+//
+// Extend looks nothing up, so the caller must not list an n-gram twice, nor use
+// Add for anything but unigrams.
+func (b *Builder) Extend(order int, context, suffix uint32, word Word, logProb, backoff float32) error {
+	if err := b.admit(order, word); err != nil {
+		return err
+	}
+	if order == 1 || int(max(context, suffix)) >= b.counts[order-2] {
+		return errors.New("an n-gram lies outside the model")
+	}
+	if order > 2 {
+		context, suffix = b.addedBelow[context], b.addedBelow[suffix]
+	}
+	id := b.insert(order, context, suffix, word, b.scored(order, word, logProb, backoff))
+	if order < len(b.expected) {
+		if b.added == nil {
+			b.added = make([]uint32, 0, b.expected[order-1])
+		}
+		b.added = append(b.added, id)
+	}
+	return nil
 }

@@ -2,11 +2,7 @@ package lm
 
 import "github.com/stele-mt/stele/internal/flat"
 
-const (
-	memoBits = 14
-	// maxBoundaries bounds the states that outlive a sentence.
-	maxBoundaries = 1 << 14
-)
+const memoBits = 14
 
 type joined struct {
 	key    uint64
@@ -18,9 +14,9 @@ type joined struct {
 // goroutine. It remembers recent joins, since a chart repeats most of them.
 type Joiner struct {
 	memo    [1 << memoBits]joined
-	models  []states
+	models  []automaton
 	weights []float32
-	scratch scratch
+	states  [2]State
 
 	// With other than one model, the ends of a Fragment number tuples that hold
 	// an end, or for an open fragment both, under each model.
@@ -34,7 +30,7 @@ type Joiner struct {
 func NewJoiner(models []*Model, weights []float32) *Joiner {
 	j := &Joiner{weights: weights, parts: make([]Fragment, len(models))}
 	for _, model := range models {
-		j.models = append(j.models, states{model: model})
+		j.models = append(j.models, automaton{model: model})
 	}
 	j.reset()
 	return j
@@ -42,7 +38,11 @@ func NewJoiner(models []*Model, weights []float32) *Joiner {
 
 // Recycle tells the Joiner that no Fragment of its is in use any more.
 func (j *Joiner) Recycle() {
-	if len(j.opens) > maxBoundaries || len(j.models) > 0 && len(j.models[0].boundaries) > maxBoundaries {
+	crowded := len(j.opens) > maxTransitions
+	for i := range j.models {
+		crowded = crowded || j.models[i].known > maxTransitions
+	}
+	if crowded {
 		j.reset()
 		clear(j.memo[:])
 	}
@@ -65,13 +65,13 @@ func (j *Joiner) reset() {
 // for each model, and their score so far.
 func (j *Joiner) Phrase(words [][]Word) (Fragment, float32) {
 	if len(j.models) == 1 {
-		fragment, score := j.models[0].phrase(words[0], &j.scratch, true)
+		fragment, score := j.models[0].phrase(words[0])
 		return fragment, j.weights[0] * score
 	}
 	var total float32
 	for i := range j.models {
 		var score float32
-		j.parts[i], score = j.models[i].phrase(words[i], &j.scratch, true)
+		j.parts[i], score = j.models[i].phrase(words[i])
 		total += j.weights[i] * score
 	}
 	return j.internParts(true, true), total
@@ -81,16 +81,27 @@ func (j *Joiner) Phrase(words [][]Word) (Fragment, float32) {
 func (j *Joiner) Estimate(words [][]Word) float32 {
 	var total float32
 	for i := range j.models {
-		_, score := j.models[i].phrase(words[i], &j.scratch, false)
-		total += j.weights[i] * score
+		total += j.weights[i] * j.estimate(j.models[i].model, words[i])
 	}
 	return total
+}
+
+// estimate keeps no transitions, since a caller may score any number of phrases without Recycle.
+func (j *Joiner) estimate(m *Model, words []Word) (score float32) {
+	j.states[0].length = 0
+	for i, word := range words {
+		logProb := m.Score(&j.states[i&1], word, &j.states[^i&1])
+		if i > 0 || word != m.Begin {
+			score += logProb
+		}
+	}
+	return score
 }
 
 // Join returns the Fragment of a followed by b, and what that adds to the sum of their scores.
 func (j *Joiner) Join(a, b Fragment) (Fragment, float32) {
 	key := uint64(a.Right)<<32 | uint64(b.Left)
-	memo := &j.memo[key*0x9e3779b97f4a7c15>>(64-memoBits)]
+	memo := &j.memo[key*goldenRatio>>(64-memoBits)]
 	if memo.key != key {
 		j.remember(memo, key)
 	}
@@ -108,14 +119,14 @@ func (j *Joiner) remember(memo *joined, key uint64) {
 	a, b := uint32(key>>32), uint32(key)
 	memo.key = key
 	if len(j.models) == 1 {
-		memo.ends, memo.change = j.models[0].join(a, b, &j.scratch)
+		memo.ends, memo.change = j.models[0].join(a, b)
 		memo.change *= j.weights[0]
 		return
 	}
 	memo.change = 0
 	for i := range j.models {
 		first, second := j.tuples[int(a)*len(j.models)+i], j.tuples[int(b)*len(j.models)+i]
-		ends, change := j.models[i].join(first.Right, second.Left, &j.scratch)
+		ends, change := j.models[i].join(first.Right, second.Left)
 		if ends.Left == 0 {
 			ends.Left = first.Left
 		}

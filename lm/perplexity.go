@@ -20,6 +20,15 @@ func (m *Model) Tally(words [][]byte) Tally {
 	return m.tally(ids)
 }
 
+func (t *Tally) addWord(logProb float32, unknown bool) {
+	t.LogProb += float64(logProb)
+	t.Tokens++
+	if unknown {
+		t.UnknownLogProb += float64(logProb)
+		t.Unknown++
+	}
+}
+
 // Add adds the scores of more text.
 func (t *Tally) Add(more Tally) {
 	t.LogProb += more.LogProb

@@ -1,8 +1,10 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"slices"
 
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/internal/textio"
@@ -16,6 +18,8 @@ const lmStage = "lm"
 type lmFiles struct {
 	Files  []string
 	NGrams int
+	// Memory is the limit under which the model was made, if that changed it.
+	Memory int64 `json:",omitempty"`
 }
 
 func (p *pipeline) addLanguageModels(ctx context.Context) error {
@@ -29,12 +33,15 @@ func (p *pipeline) addLanguageModels(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		inputs, work = []any{p.corpus.Training.Target, p.LanguageModel}, func() (lmFiles, error) { return p.estimateLM(ctx) }
+		inputs, work = []any{p.corpus.Training.Target, p.LanguageModel, p.Prune}, func() (lmFiles, error) { return p.estimateLM(ctx) }
 		if len(texts) > 0 {
 			inputs = append(inputs, texts, p.corpus.Text.Target, p.corpus.Held.Targets)
 		}
 	}
 	lms, err := do(p, lmStage, inputs, work)
+	if err == nil && lms.Memory != 0 && lms.Memory != p.Memory {
+		lms, err = do(p, lmStage, append(inputs, p.Memory), work)
+	}
 	p.addLMs(lms.Files)
 	p.Report.NGrams = lms.NGrams
 	return err
@@ -51,14 +58,31 @@ func convertLMs(ctx context.Context, draft *model.Draft, paths []string) (lms lm
 	return lms, nil
 }
 
+// lmOptions returns the settings of an n-gram model. Unless the job keeps everything,
+// the model is quantised and, if it is large and has no thresholds of its own, pruned.
+func (p *pipeline) lmOptions(order int, thresholds []int) estimate.Options {
+	compact := p.Prune != PruneNone
+	options := estimate.Options{Order: order, Prune: thresholds, Quantize: compact, Memory: p.Memory, Threads: p.Threads}
+	if compact && len(thresholds) == 0 {
+		options.Target = estimate.DefaultTarget
+	}
+	return options
+}
+
 func (p *pipeline) estimateLM(ctx context.Context) (lms lmFiles, err error) {
 	text, err := p.lmText(ctx)
 	if err != nil {
 		return lms, err
 	}
-	estimated, err := estimate.New(ctx, text, text.Vocabulary.All(), estimate.Options{Order: p.LMOrder, Prune: p.LMPrune, Threads: p.Threads})
+	estimated, err := estimate.New(ctx, text, text.Vocabulary.All(), p.lmOptions(p.LMOrder, p.LMPrune))
 	if err != nil {
 		return lms, err
+	}
+	if estimated.PrunedToFit {
+		lms.Memory = p.Memory
+	}
+	if estimated.PrunedToFit || len(p.LMPrune) == 0 && slices.Max(estimated.Thresholds()) > 0 {
+		p.note(lmStage, "%s", estimated.PruningNote())
 	}
 	for _, order := range estimated.Orders {
 		lms.NGrams += order.NGrams
@@ -76,12 +100,9 @@ func (p *pipeline) lmText(ctx context.Context) (*corpus.Text, error) {
 			text.Add(words)
 		}
 	}
-	lines, err := p.store.ReadLines(p.corpus.Training.Target)
+	err := eachLMLine(ctx, p.store.Path(p.corpus.Training.Target), func(line string) { add(textio.Fields(line)) })
 	if err != nil {
 		return nil, err
-	}
-	for _, line := range lines {
-		add(textio.Fields(line))
 	}
 	if len(p.LMTexts) == 0 {
 		return text, nil
@@ -95,18 +116,26 @@ func (p *pipeline) lmText(ctx context.Context) (*corpus.Text, error) {
 		held[print] = true
 	}
 	for _, path := range p.LMTexts {
-		lines, err := textio.OpenLines(path)
+		err := eachLMLine(ctx, path, func(line string) {
+			if len(held) == 0 || !held[wording(line)] {
+				add(split(line))
+			}
+		})
 		if err != nil {
 			return nil, err
 		}
-		for ctx.Err() == nil && lines.Next() {
-			if line := lines.Text(); len(held) == 0 || !held[wording(line)] {
-				add(split(line))
-			}
-		}
-		if lines.Close(); lines.Err() != nil {
-			return nil, lines.Err()
-		}
 	}
-	return text, ctx.Err()
+	return text, nil
+}
+
+func eachLMLine(ctx context.Context, path string, visit func(line string)) error {
+	lines, err := textio.OpenLines(path)
+	if err != nil {
+		return err
+	}
+	defer lines.Close()
+	for ctx.Err() == nil && lines.Next() {
+		visit(lines.Text())
+	}
+	return cmp.Or(lines.Err(), ctx.Err())
 }

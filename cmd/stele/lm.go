@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -52,6 +53,10 @@ func lmBuildCommand() *cobra.Command {
 			if err := cmp.Or(options.Check(), estimate.CheckName(out), prepareFile(out, string(input))); err != nil {
 				return err
 			}
+			if options.Quantize && estimate.IsARPA(out) {
+				return errors.New("--quantize is for the binary form, and the name after --out asks for ARPA")
+			}
+			limitMemory(cmd, options.Memory)
 			lines, err := input.open(cmd)
 			if err != nil {
 				return err
@@ -72,6 +77,9 @@ func lmBuildCommand() *cobra.Command {
 				}
 				note(cmd, "%d %d-grams; %s %.4g %.4g %.4g", order.NGrams, i+1, kind, order.Discounts[0], order.Discounts[1], order.Discounts[2])
 			}
+			if model.PrunedToFit {
+				note(cmd, "%s", model.PruningNote())
+			}
 			return model.WriteFile(cmd.Context(), out)
 		},
 	}
@@ -80,6 +88,8 @@ func lmBuildCommand() *cobra.Command {
 	flags.IntVar(&options.Order, "order", 0, fmt.Sprintf("length of the longest n-grams, from 1 to %d", lm.MaxOrder))
 	flags.StringVar(&out, "out", "", "`FILE` to write: ARPA if it ends in .arpa, .arpa.gz or .arpa.zst, else binary")
 	flags.IntSliceVar(&options.Prune, "prune", nil, "drop n-grams seen at most this often: `COUNTS` by order, such as 0,0,1; the last holds for higher orders")
+	flags.BoolVar(&options.Quantize, "quantize", false, "round the scores, for a binary file of about 6 bytes an n-gram")
+	flags.Var((*byteSize)(&options.Memory), "memory", "memory to work in; a model that would not fit is pruned further (default: no limit)")
 	addThreadsFlag(cmd, &options.Threads)
 	require(cmd, "order", "out")
 	return cmd
@@ -101,7 +111,7 @@ func lmScoreCommand() *cobra.Command {
 	var perSentence bool
 	cmd := &cobra.Command{
 		Use:     "score LM [flags] < TEXT",
-		Short:   "Give the perplexity of text under a binary or ARPA model",
+		Short:   "Give the perplexity of text under an ARPA, KenLM or Stele model",
 		Example: "  stele lm score en.lm < test.en",
 		Args:    arguments("LM"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -129,6 +139,9 @@ func printLMScores(cmd *cobra.Command, out *bufio.Writer, model *lm.Model, lines
 	for cmd.Context().Err() == nil && lines.Next() {
 		words = textio.AppendFields(words[:0], lines.Bytes())
 		tally := model.Tally(words)
+		if err := model.Err(); err != nil {
+			return err
+		}
 		total.Add(tally)
 		if perSentence {
 			fmt.Fprintf(out, "%.6f\t%d\t%d\n", tally.LogProb, tally.Tokens, tally.Unknown)

@@ -2,7 +2,6 @@ package compat
 
 import (
 	"bytes"
-	"io"
 	"os"
 	"strings"
 
@@ -24,7 +23,7 @@ func (s setting) findTable(name string, endings ...string) (string, error) {
 	return path, err
 }
 
-// arpaFile is what the start of an ARPA file tells.
+// arpaFile is what the start of a language model's file tells.
 type arpaFile struct {
 	path       string
 	order      int
@@ -36,24 +35,11 @@ func (s setting) findARPA(name string) (arpaFile, error) {
 	if err != nil {
 		return arpaFile{}, err
 	}
-	file, err := textio.Open(path)
+	described, err := lm.Describe(path)
 	if err != nil {
-		return arpaFile{}, err
+		return arpaFile{}, s.errorf("%w", err)
 	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, 1<<12)) // the lines below meet any error again
-	if bytes.HasPrefix(start, []byte("mmap lm ")) || !bytes.Contains(start, []byte(`\data\`)) {
-		return arpaFile{}, s.errorf("%s is not an ARPA file; if it is a binary language model, give the ARPA file that it was built from", path)
-	}
-	arpa, lines := arpaFile{path: path}, textio.NewLines(io.MultiReader(bytes.NewReader(start), file), path)
-	for !arpa.hasUnknown && lines.Next() && !bytes.Contains(lines.Bytes(), []byte(`\2-grams:`)) {
-		if fields := textio.Fields(lines.Text()); len(fields) > 1 && fields[0] == "ngram" {
-			arpa.order++
-		} else if len(fields) > 1 {
-			arpa.hasUnknown = fields[1] == lm.UnknownName
-		}
-	}
-	return arpa, lines.Err()
+	return arpaFile{path, described.Order, described.HasUnknown}, nil
 }
 
 // checkOrder refuses an order that would make the other decoder use less than the whole file.

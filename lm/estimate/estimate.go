@@ -1,5 +1,6 @@
 // Package estimate builds interpolated modified Kneser-Ney language models
-// (Chen and Goodman 1998) in memory, one order at a time.
+// (Chen and Goodman 1998). Memory holds the text as numbers and the n-grams that
+// are kept. Pruned n-grams are only ever held for a small part of the text at a time.
 package estimate
 
 import (
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/lm"
@@ -24,8 +26,16 @@ type Options struct {
 	Order int
 	// Prune drops the n-grams seen at most this often, for each order from 1.
 	// The values must not fall, and the last one holds for all higher orders.
-	Prune   []int
-	Threads int
+	Prune []int
+	// Target, unless 0, is the number of n-grams above which those seen once are
+	// dropped too: from the highest order downward, as far as order 3.
+	Target int
+	// Memory, unless 0, is the bytes to work in, besides 4 for each word of the text.
+	// A model that would not fit is pruned further, from order 2 up, until it does.
+	Memory int64
+	// Quantize makes the binary form smaller: see lm.Builder.
+	Quantize bool
+	Threads  int
 }
 
 // Check reports what is wrong with the options, if anything.
@@ -51,6 +61,8 @@ func (o Options) threshold(order int) int {
 // Summary describes one order of a model.
 type Summary struct {
 	NGrams int
+	// Threshold is the count up to which n-grams were dropped. Options.Target and Options.Memory can raise it.
+	Threshold int
 	// Discounts are for the counts 1, 2, and 3 or more.
 	Discounts [3]float64
 	// Fallback tells that the text gave no usable discounts, so fixed ones stand in.
@@ -61,10 +73,13 @@ type Summary struct {
 type Model struct {
 	// Orders describes each order, from 1.
 	Orders []Summary
+	// PrunedToFit tells that Options.Memory raised the thresholds.
+	PrunedToFit bool
 
 	vocabulary []string
-	levels     []*level
+	levels     []level
 	threads    int
+	quantize   bool
 }
 
 // The ids of the special words.
@@ -73,20 +88,6 @@ const (
 	begin
 	end
 )
-
-// level holds the n-grams of one order, sorted by their words. Its context and
-// suffix are indices in the level below.
-type level struct {
-	context     []uint32 // all words but the last
-	suffix      []uint32 // all words but the first
-	last        []uint32
-	probability []float32 // 0 if the n-gram is pruned
-	backoff     []float32 // 0 if nothing follows the n-gram; nil at the top order
-
-	// The rest is dropped once the level is smoothed.
-	count  []uint32
-	starts []uint32 // for each word, and the end: the first n-gram that starts with it
-}
 
 // New estimates a model of text, whose words are spelled by vocabulary. Words
 // that look like the special ones are stored as lm.Spelling has them.
@@ -98,25 +99,52 @@ func New(ctx context.Context, text Text, vocabulary []string, options Options) (
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{vocabulary: words, threads: options.Threads}
-	c := &counter{tokens: tokens, words: len(words), threads: options.Threads}
-	current, err := c.unigrams(ctx)
+	p := newPruner(options)
+	counted, err := countNGrams(ctx, tokens, len(words), p, options)
 	if err != nil {
 		return nil, err
 	}
-	for order := 1; order <= options.Order; order++ {
-		var longer *level
-		if order < options.Order {
-			if longer, err = c.extend(ctx, current); err != nil {
-				return nil, err
-			}
-		}
-		if err := m.smooth(ctx, current, longer, options.threshold(order)); err != nil {
-			return nil, err
-		}
-		current = longer
+	m := &Model{PrunedToFit: p.prunedToFit, levels: counted.levels, threads: options.Threads, quantize: options.Quantize}
+	m.renumber(words)
+	for i, l := range m.levels {
+		order := Summary{NGrams: len(l.last), Threshold: p.thresholds[i]}
+		order.Discounts, order.Fallback = discounts(counted.spectra[i])
+		m.Orders = append(m.Orders, order)
+	}
+	if err := m.smooth(ctx, counted.prunedWords); err != nil {
+		return nil, err
 	}
 	return m, nil
+}
+
+// PruningNote tells a user how the model was pruned.
+func (m *Model) PruningNote() string {
+	thresholds := strings.ReplaceAll(strings.Trim(fmt.Sprint(m.Thresholds()), "[]"), " ", ",")
+	if m.PrunedToFit {
+		return "to fit in the given memory, the language model is pruned with the counts " + thresholds
+	}
+	return "the language model is pruned with the counts " + thresholds
+}
+
+// Thresholds returns the pruning that the model has, in the form of Options.Prune.
+func (m *Model) Thresholds() (thresholds []int) {
+	for _, order := range m.Orders {
+		thresholds = append(thresholds, order.Threshold)
+	}
+	return thresholds
+}
+
+// renumber makes the vocabulary of the words that were kept, so that a unigram's place is its id.
+func (m *Model) renumber(words []string) {
+	ids := make([]uint32, len(words))
+	for id, word := range m.levels[0].last {
+		ids[word], m.vocabulary = uint32(id), append(m.vocabulary, words[word])
+	}
+	for _, l := range m.levels {
+		for i, word := range l.last {
+			l.last[i] = ids[word]
+		}
+	}
 }
 
 // tokenize joins the sentences, each between its markers, and numbers the
@@ -129,7 +157,8 @@ func tokenize(text Text, vocabulary []string) (tokens []uint32, words []string, 
 	if size == 0 {
 		return nil, nil, errors.New("the text has no words")
 	}
-	if size += 2 * text.Len(); int64(size) >= math.MaxUint32 {
+	size += 2 * text.Len()
+	if int64(size) >= math.MaxUint32 {
 		return nil, nil, fmt.Errorf("the text is longer than the limit of %d words and sentence markers", int64(math.MaxUint32-1))
 	}
 	var names grammar.Vocabulary

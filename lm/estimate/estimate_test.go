@@ -111,10 +111,9 @@ func newSlowModel(sentences [][]string, options Options) *slowModel {
 			s.ngrams[len(words)-1]++
 		}
 	}
-	byOrder := make([][]uint32, options.Order)
+	byOrder := make([]spectrum, options.Order)
 	for ngram, count := range s.adjusted {
-		order := strings.Count(ngram, " ")
-		byOrder[order] = append(byOrder[order], count)
+		byOrder[strings.Count(ngram, " ")][min(count, 5)]++
 	}
 	for _, counts := range byOrder {
 		amounts, _ := discounts(counts)
@@ -197,12 +196,12 @@ func totalProbability(model *lm.Model, state *lm.State) (sum float64) {
 }
 
 func TestDiscounts(t *testing.T) {
-	amounts, fallback := discounts([]uint32{0, 1, 1, 1, 1, 2, 2, 3, 4, 9})
+	amounts, fallback := discounts(spectrum{1, 4, 2, 1, 1, 1})
 	if want := [3]float64{0.5, 1.25, 1}; amounts != want || fallback {
 		t.Errorf("got %v, %v, want %v", amounts, fallback, want)
 	}
-	for name, counts := range map[string][]uint32{
-		"none": nil, "tiny": {1, 1, 2}, "duplicated": {2, 2, 4, 6}, "characters": {1, 2, 3, 3, 3, 3, 40, 50},
+	for name, counts := range map[string]spectrum{
+		"none": {}, "tiny": {1: 2, 2: 1}, "duplicated": {2: 2, 4: 1, 5: 1}, "characters": {0, 1, 1, 4, 0, 2},
 	} {
 		if amounts, fallback := discounts(counts); amounts != [3]float64{0.5, 1, 1.5} || !fallback {
 			t.Errorf("%s: got %v, %v", name, amounts, fallback)
@@ -215,8 +214,8 @@ func TestSameBytesOnAnyThreadsAndThroughARPA(t *testing.T) {
 	for _, prune := range [][]int{nil, {1}} {
 		m := build(t, text, Options{Order: 4, Prune: prune, Threads: 1})
 		single := arpa(t, m)
-		if single != arpa(t, build(t, text, Options{Order: 4, Prune: prune, Threads: 7})) {
-			t.Error("the model depends on the threads")
+		if single != arpa(t, build(t, text, Options{Order: 4, Prune: prune, Threads: 7, Memory: 1})) {
+			t.Error("the model depends on the threads or the size of the parts")
 		}
 		builder, err := lm.ReadARPA(t.Context(), testdir.Write(t, "model.arpa", single))
 		check.OK(t, err)
@@ -225,6 +224,55 @@ func TestSameBytesOnAnyThreadsAndThroughARPA(t *testing.T) {
 		if !bytes.Equal(converted.Bytes(), direct.Bytes()) {
 			t.Error("the binary form differs from that of the ARPA file")
 		}
+	}
+}
+
+func TestATargetPrunesAsItsThresholdsWould(t *testing.T) {
+	text, _ := randomText(rand.New(rand.NewPCG(2, 1)), 500, 300)
+	size := func(m *Model) (ngrams int) {
+		for _, order := range m.Orders {
+			ngrams += order.NGrams
+		}
+		return ngrams
+	}
+	steps := [][]int{{0, 0, 0, 0, 0}, {0, 0, 0, 0, 1}, {0, 0, 0, 1, 1}, {0, 0, 1, 1, 1}}
+	for i, step := range steps {
+		want := build(t, text, Options{Order: 5, Prune: step})
+		fitting := build(t, text, Options{Order: 5, Target: size(want), Threads: 1 + i})
+		if !slices.Equal(fitting.Thresholds(), step) || arpa(t, fitting) != arpa(t, want) || fitting.PrunedToFit {
+			t.Errorf("the size of %v gives another model, with %v", step, fitting.Thresholds())
+		}
+		smaller := build(t, text, Options{Order: 5, Target: size(want) - 1})
+		if next := steps[min(i+1, len(steps)-1)]; !slices.Equal(smaller.Thresholds(), next) {
+			t.Errorf("one n-gram fewer than %v gives %v, want %v", step, smaller.Thresholds(), next)
+		}
+	}
+}
+
+func TestTooLittleMemoryPrunesUntilTheModelFits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs millions of n-grams")
+	}
+	text, _ := randomText(rand.New(rand.NewPCG(3, 1)), 50_000, 30_000)
+	m := build(t, text, Options{Order: 12, Memory: 1})
+	ngrams := 0
+	for _, order := range m.Orders {
+		ngrams += order.NGrams
+	}
+	if thresholds := m.Thresholds(); ngrams > leastRoom || ngrams < leastRoom*3/4 || thresholds[1] != 0 || thresholds[11] != 1 || !m.PrunedToFit {
+		t.Errorf("%d n-grams, with the thresholds %v", ngrams, thresholds)
+	}
+}
+
+func TestThresholdsRiseFromTheTopOrderDown(t *testing.T) {
+	p := newPruner(Options{Order: 4, Prune: []int{0, 0, 0, 2}})
+	var steps [][]int
+	for p.raise(2, 3) {
+		steps = append(steps, p.thresholds)
+	}
+	want := [][]int{{0, 0, 1, 2}, {0, 1, 1, 2}, {0, 1, 2, 2}, {0, 2, 2, 2}, {0, 2, 2, 3}, {0, 2, 3, 3}, {0, 3, 3, 3}}
+	if !slices.EqualFunc(steps, want, slices.Equal) {
+		t.Errorf("got %v, want %v", steps, want)
 	}
 }
 

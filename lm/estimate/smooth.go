@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"context"
+	"slices"
 
 	"github.com/stele-mt/stele/internal/parallel"
 )
@@ -9,69 +10,9 @@ import (
 // blockSize is the number of n-grams in one piece of parallel work.
 const blockSize = 1 << 14
 
-// smooth adds a level to the model: it sets the level's probabilities, and the
-// back-offs of the one below. longer is the next level, or nil at the top order.
-func (m *Model) smooth(ctx context.Context, l, longer *level, threshold int) error {
-	s := smoother{level: l, adjusted: adjust(l, longer), threshold: int64(threshold), unigrams: len(m.levels) == 0}
-	if s.unigrams {
-		s.adjusted[begin] = 0 // it is never predicted
-	}
-	s.Discounts, s.Fallback = discounts(s.adjusted)
-	for i := range l.count {
-		if s.keeps(i) {
-			s.NGrams++
-		}
-	}
-	l.probability = make([]float32, len(l.count))
-	if longer != nil {
-		l.backoff = make([]float32, len(l.count))
-	}
-	if s.unigrams {
-		// Below the unigrams lies an even share for each word that can be predicted.
-		s.shorter = &level{probability: []float32{1 / float32(s.NGrams-1)}, backoff: []float32{0}}
-	} else {
-		s.shorter = m.levels[len(m.levels)-1]
-	}
-
-	err := parallel.Blocks(ctx, m.threads, len(l.count), blockSize, func(_, from, limit int) {
-		// A context belongs to the block where it starts.
-		for from > 0 && from < limit && l.context[from] == l.context[from-1] {
-			from++
-		}
-		for from < limit {
-			from = s.smoothContext(from)
-		}
-	})
-	if s.unigrams {
-		l.probability[begin] = 1
-	}
-	l.count, l.starts = nil, nil
-	m.levels, m.Orders = append(m.levels, l), append(m.Orders, s.Summary)
-	return err
-}
-
-// adjust returns, for each n-gram, the number of distinct words seen before it.
-// One that starts a sentence, or is of the top order, keeps its plain count.
-func adjust(l, longer *level) []uint32 {
-	if longer == nil {
-		return l.count
-	}
-	adjusted := make([]uint32, len(l.count))
-	for _, suffix := range longer.suffix {
-		adjusted[suffix]++
-	}
-	from, to := l.starts[begin], l.starts[begin+1]
-	copy(adjusted[from:to], l.count[from:to])
-	return adjusted
-}
-
 // discounts applies equation 26 of Chen and Goodman. Text that is tiny,
 // repeated or made of characters has too few rare n-grams for it.
-func discounts(counts []uint32) (amounts [3]float64, fallback bool) {
-	var seen [6]int // how many n-grams have each count; the last stands for all higher ones
-	for _, count := range counts {
-		seen[min(count, 5)]++
-	}
+func discounts(seen spectrum) (amounts [3]float64, fallback bool) {
 	y := float64(seen[1]) / float64(seen[1]+2*seen[2])
 	for count := 1; count <= len(amounts); count++ {
 		amount := float64(count) - float64(count+1)*y*float64(seen[count+1])/float64(seen[count])
@@ -83,40 +24,85 @@ func discounts(counts []uint32) (amounts [3]float64, fallback bool) {
 	return amounts, false
 }
 
+// smooth turns the counts into probabilities and back-offs, from the lowest order up.
+func (m *Model) smooth(ctx context.Context, prunedWords uint32) error {
+	// Below the unigrams lies the empty context, with an even share for each word that can be predicted.
+	words := len(m.vocabulary)
+	contexts := &level{followers: []uint32{uint32(words)}, pruned: []uint32{prunedWords}, probability: []float32{1 / float32(words-1)}}
+	for i := range m.levels {
+		l, d := &m.levels[i], m.Orders[i].Discounts
+		s := smoother{level: l, contexts: contexts, discounts: [...]float64{0, d[0], d[1], d[2]}}
+		contexts.startSmoothing()
+		l.suffix, l.probability = make([]uint32, len(l.last)), make([]float32, len(l.last))
+		err := parallel.Blocks(ctx, m.threads, len(contexts.backoff), blockSize, func(_, from, to int) {
+			for context := from; context < to; context++ {
+				m.findSuffixes(i+1, context)
+			}
+			for context := from; context < to; context++ {
+				s.smoothContext(context)
+			}
+		})
+		if err != nil {
+			return err
+		}
+		l.adjusted, contexts.pruned, contexts = nil, nil, l
+	}
+	m.levels[0].probability[begin] = 1
+	return nil
+}
+
+// startSmoothing prepares a level to serve as the contexts of the one above.
+func (l *level) startSmoothing() {
+	l.starts, l.backoff = make([]uint32, len(l.followers)+1), make([]float32, len(l.followers))
+	for i, followers := range l.followers {
+		l.starts[i+1] = l.starts[i] + followers
+	}
+	l.followers = nil
+}
+
+// findSuffixes sets the suffixes of the followers of a context. They are among the
+// followers of the context's own suffix, since no n-gram is more frequent than its suffix.
+func (m *Model) findSuffixes(order, context int) {
+	if order == 1 {
+		return
+	}
+	l, contexts := &m.levels[order-1], &m.levels[order-2]
+	from, to := contexts.starts[context], contexts.starts[context+1]
+	if order == 2 || from == to {
+		copy(l.suffix[from:to], l.last[from:to])
+		return
+	}
+	candidates := m.levels[order-3].starts[contexts.suffix[context]:]
+	at := candidates[0]
+	for i := from; i < to; i++ {
+		offset, _ := slices.BinarySearch(contexts.last[at:candidates[1]], l.last[i])
+		at += uint32(offset)
+		l.suffix[i] = at
+	}
+}
+
 type smoother struct {
 	*level
-	Summary
-	shorter   *level
-	adjusted  []uint32
-	threshold int64
-	unigrams  bool
+	contexts  *level
+	discounts [4]float64 // by count
 }
 
-func (s *smoother) keeps(ngram int) bool {
-	return int64(s.count[ngram]) > s.threshold || s.unigrams && uint32(ngram) <= end
-}
-
-// smoothContext handles the n-grams that share the context of the one at from,
-// and returns where they end. What is discounted or pruned goes to the order below.
-func (s *smoother) smoothContext(from int) (to int) {
-	discount := [...]float64{0, s.Discounts[0], s.Discounts[1], s.Discounts[2]}
-	context := s.context[from]
-	var total, freed float64
-	for to = from; to < len(s.context) && s.context[to] == context; to++ {
-		count := s.adjusted[to]
+// smoothContext handles the followers of a context. What is discounted or pruned goes to the order below.
+func (s *smoother) smoothContext(context int) {
+	from, to := s.contexts.starts[context], s.contexts.starts[context+1]
+	if from == to {
+		return
+	}
+	total := float64(s.contexts.pruned[context])
+	freed := total
+	for _, count := range s.adjusted[from:to] {
 		total += float64(count)
-		if s.keeps(to) {
-			freed += discount[min(count, 3)]
-		} else {
-			freed += float64(count)
-		}
+		freed += s.discounts[min(count, 3)]
 	}
-	s.shorter.backoff[context] = float32(freed / total)
+	s.contexts.backoff[context] = float32(freed / total)
 	for i := from; i < to; i++ {
-		if count := s.adjusted[i]; s.keeps(i) {
-			shared := float64(freed * float64(s.shorter.probability[s.suffix[i]])) // the conversion rules out a fused multiply-add
-			s.probability[i] = float32((float64(count) - discount[min(count, 3)] + shared) / total)
-		}
+		count := s.adjusted[i]
+		shared := float64(freed * float64(s.contexts.probability[s.suffix[i]])) // the conversion rules out a fused multiply-add
+		s.probability[i] = float32((float64(count) - s.discounts[min(count, 3)] + shared) / total)
 	}
-	return to
 }

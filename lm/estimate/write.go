@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -31,12 +32,18 @@ func CheckName(path string) error {
 	return err
 }
 
+// IsARPA reports whether WriteFile writes ARPA under the given name.
+func IsARPA(path string) bool { return strings.HasSuffix(plainName(path), ".arpa") }
+
+func plainName(path string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(path, ".gz"), ".zst")
+}
+
 func writerFor(path string) (func(*Model, context.Context, io.Writer) error, error) {
-	plain := strings.TrimSuffix(strings.TrimSuffix(path, ".gz"), ".zst")
 	switch {
-	case strings.HasSuffix(plain, ".arpa"):
+	case IsARPA(path):
 		return (*Model).WriteARPA, nil
-	case plain != path:
+	case plainName(path) != path:
 		return nil, fmt.Errorf("%s: a binary model is mapped, and so cannot be compressed; end the name in .arpa.gz or .arpa.zst for ARPA", path)
 	}
 	return (*Model).WriteBinary, nil
@@ -50,61 +57,34 @@ func (l *level) scores(ngram int) (logProb, backoff float32) {
 	return float32(min(math.Log10(float64(l.probability[ngram])), 0)), backoff
 }
 
-// spell fills words with those of an n-gram of order len(words).
-func (m *Model) spell(words []lm.Word, ngram uint32) {
-	for i := len(words) - 1; i >= 0; i-- {
-		words[i], ngram = lm.Word(m.levels[i].last[ngram]), m.levels[i].context[ngram]
-	}
-}
-
-// places returns where each n-gram stands once the pruned ones are gone.
-func (l *level) places() []uint32 {
-	places := make([]uint32, len(l.probability))
-	var kept uint32
-	for ngram, probability := range l.probability {
-		if places[ngram] = kept; probability != 0 {
-			kept++
-		}
-	}
-	return places
-}
-
 // WriteBinary writes the form that lm.Open maps.
 func (m *Model) WriteBinary(ctx context.Context, w io.Writer) error {
-	var vocabulary []string
-	for word, probability := range m.levels[0].probability {
-		if probability != 0 {
-			vocabulary = append(vocabulary, m.vocabulary[word])
-		}
-	}
 	var counts []int
 	for _, order := range m.Orders {
 		counts = append(counts, order.NGrams)
 	}
-	builder, ids := lm.NewBuilder(vocabulary, counts), m.levels[0].places()
-	for i, l := range m.levels {
-		var shorter []uint32
-		if i > 0 {
-			shorter = m.levels[i-1].places()
+	builder := lm.NewBuilder(m.vocabulary, counts)
+	builder.Quantize = m.quantize
+	for word := range m.vocabulary {
+		logProb, backoff := m.levels[0].scores(word)
+		if err := builder.Add([]lm.Word{lm.Word(word)}, logProb, backoff); err != nil {
+			return err
 		}
-		for ngram, probability := range l.probability {
-			if probability == 0 {
-				continue
+	}
+	for order := 2; order <= len(m.levels); order++ {
+		l, starts := &m.levels[order-1], m.levels[order-2].starts
+		var context uint32
+		for ngram, word := range l.last {
+			for starts[context+1] <= uint32(ngram) {
+				context++
 			}
-			word := lm.Word(ids[l.last[ngram]])
+			if ngram%blockSize == 0 && ctx.Err() != nil {
+				return ctx.Err()
+			}
 			logProb, backoff := l.scores(ngram)
-			var err error
-			if i == 0 {
-				err = builder.Add([]lm.Word{word}, logProb, backoff)
-			} else {
-				err = builder.Extend(i+1, shorter[l.context[ngram]], shorter[l.suffix[ngram]], word, logProb, backoff)
-			}
-			if err != nil {
+			if err := builder.Extend(order, context, l.suffix[ngram], lm.Word(word), logProb, backoff); err != nil {
 				return err
 			}
-		}
-		if err := ctx.Err(); err != nil {
-			return err
 		}
 	}
 	return builder.Write(w)
@@ -149,18 +129,24 @@ func (m *Model) writeSection(ctx context.Context, w io.Writer, order int) error 
 }
 
 func (m *Model) appendEntries(text []byte, order, from, to int) []byte {
-	l := m.levels[order-1]
-	words := make([]lm.Word, order)
-	for ngram := from; ngram < to; ngram++ {
-		if l.probability[ngram] == 0 {
-			continue
+	// path holds the n-gram's place, and those of its prefixes. They only move forward.
+	path := make([]int, order)
+	path[order-1] = from
+	for i := order - 2; i >= 0; i-- {
+		after, _ := slices.BinarySearch(m.levels[i].starts, uint32(path[i+1]+1))
+		path[i] = after - 1
+	}
+	for ; path[order-1] < to; path[order-1]++ {
+		for i := order - 2; i >= 0; i-- {
+			for int(m.levels[i].starts[path[i]+1]) <= path[i+1] {
+				path[i]++
+			}
 		}
-		logProb, backoff := l.scores(ngram)
+		logProb, backoff := m.levels[order-1].scores(path[order-1])
 		text = strconv.AppendFloat(text, float64(logProb), 'f', -1, 32)
-		m.spell(words, uint32(ngram))
 		separator := byte('\t')
-		for _, word := range words {
-			text, separator = append(append(text, separator), m.vocabulary[word]...), ' '
+		for i, prefix := range path {
+			text, separator = append(append(text, separator), m.vocabulary[m.levels[i].last[prefix]]...), ' '
 		}
 		if backoff != 0 {
 			text = strconv.AppendFloat(append(text, '\t'), float64(backoff), 'f', -1, 32)

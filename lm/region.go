@@ -1,0 +1,37 @@
+package lm
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/stele-mt/stele/binfmt"
+)
+
+// region is bytes that lookups read in place: a section of a file, or a Builder's memory.
+type region struct {
+	data []byte
+	// unverified is set in a file too large to be checked when it is opened.
+	unverified *binfmt.Section
+}
+
+// sound reports whether size bytes from an offset are undamaged. A lookup that
+// meets damage finds nothing, and the model's Err reports it from then on.
+func (r *region) sound(at, size uint64) bool { return r.unverified == nil || r.verify(at, size) }
+
+func (r *region) verify(at, size uint64) bool {
+	return len(r.unverified.Bytes(int64(at), int64(at+size))) > 0
+}
+
+func (r *region) uint64(at uint64) uint64 { return binary.LittleEndian.Uint64(r.data[at : at+8]) }
+
+func (r *region) uint32(at uint64) uint32 { return binary.LittleEndian.Uint32(r.data[at : at+4]) }
+
+func (r *region) float(at uint64) float32 { return math.Float32frombits(r.uint32(at)) }
+
+// bits returns at least maxField bits, from the given bit on.
+func (r *region) bits(at uint64) uint64 { return r.uint64(at>>3) >> (at & 7) }
+
+// setBits turns on the bits of value, from the given bit on.
+func (r *region) setBits(at, value uint64) {
+	binary.LittleEndian.PutUint64(r.data[at>>3:], r.uint64(at>>3)|value<<(at&7))
+}
