@@ -37,10 +37,10 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request, contentType strin
 	if r.ContentLength > int64(s.config.Limits.BodyBytes) {
 		return s.errLargeBody()
 	}
-	if !s.requests.tryTake() {
+	if !s.requests.TryTake() {
 		return refuse(http.StatusServiceUnavailable, "the server is busy with its limit of %d requests: try again", cap(s.requests))
 	}
-	defer s.requests.giveBack()
+	defer s.requests.GiveBack()
 	c := &call{server: s, http: r, account: account{pool: &s.pool}}
 	defer c.account.release()
 
@@ -121,7 +121,7 @@ func (c *call) beginParsing() (err error) {
 
 func (c *call) endParsing() {
 	if c.parsing {
-		c.server.parsers.giveBack()
+		c.server.parsers.GiveBack()
 		c.parsing = false
 	}
 }

@@ -55,8 +55,9 @@ func (c *call) detect(sample string, models []*served) ([]detection, error) {
 	for _, m := range models {
 		err := c.translate(m, []string{sample}, c.server.config.Options, func(result *stele.Result) error {
 			changed := changedShare(sample, result.Text())
-			// The language model's word counts for less than the rules', as it may lack words of its own language.
-			copied := (1 - changed) * (1 - 0.9*unknownShare(&result.Hypotheses[0]))
+			// Squared, since a language model knows half the tokens of many a language that is not its own.
+			known := 1 - 0.8*unknownShare(&result.Hypotheses[0])
+			copied := (1 - changed) * known * known
 			if !strings.ContainsFunc(sample, unicode.IsLetter) {
 				copied = 0
 			}

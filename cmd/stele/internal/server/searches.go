@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+
+	"github.com/stele-mt/stele/internal/parallel"
 )
 
 // tokens holds one for everything of a kind that is under way.
@@ -20,7 +22,7 @@ func (t tokens) take(ctx context.Context) error {
 	}
 }
 
-func (t tokens) tryTake() bool {
+func (t tokens) TryTake() bool {
 	select {
 	case t <- struct{}{}:
 		return true
@@ -29,7 +31,7 @@ func (t tokens) tryTake() bool {
 	}
 }
 
-func (t tokens) giveBack() { <-t }
+func (t tokens) GiveBack() { <-t }
 
 // errOutOfMemory is the error of a search that the watchdog stopped.
 var errOutOfMemory = errors.New("the search was stopped for want of memory")
@@ -64,7 +66,7 @@ func (s *searches) run(ctx context.Context, work func(context.Context) error) er
 	if err := s.retries.take(ctx); err != nil {
 		return err
 	}
-	defer s.retries.giveBack()
+	defer s.retries.GiveBack()
 	return s.try(ctx, true, work)
 }
 
@@ -72,7 +74,7 @@ func (s *searches) try(ctx context.Context, second bool, work func(context.Conte
 	if err := s.threads.take(ctx); err != nil {
 		return err
 	}
-	defer s.threads.giveBack()
+	defer s.threads.GiveBack()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	current := &search{stop, make(chan struct{})}
@@ -84,7 +86,7 @@ func (s *searches) try(ctx context.Context, second bool, work func(context.Conte
 			err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	err = work(ctx)
+	err = work(parallel.WithLender(ctx, s.threads)) // for the sentences of a long text
 	if errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), errOutOfMemory) {
 		return errOutOfMemory
 	}

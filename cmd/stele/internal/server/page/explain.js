@@ -25,7 +25,7 @@ function neighbour(items, item, key) {
  * @type {(figure: Element, hint: string) => HTMLElement[]}
  */
 export function explained(figure, hint) {
-  const frame = html("div", { class: "figure" }, figure);
+  const frame = html("div", { class: "figure", tabindex: -1 }, figure); // or Firefox makes it a stop of its own
   const detail = html("p", { class: "detail", "aria-live": "polite", "data-hint": hint });
   const items = /** @type {Item[]} */ ([...figure.querySelectorAll(ITEM)]);
   let tabStop = items[0];
