@@ -24,8 +24,10 @@ const (
 	MaxPassage = 1 << 20
 	// MaxPieces is the most stretches of text and inline tags, all told.
 	MaxPieces = 1_000_000
-	// MaxDepth is how deep the elements of an XLIFF file may nest.
-	MaxDepth = 1000
+	// MaxTag is the most bytes in a tag, a comment or a script. It leaves room for an embedded image.
+	MaxTag = 8 << 20
+	// MaxDepth is how deep elements may nest. In HTML, many stay open that nobody meant to nest.
+	MaxDepth = 10_000
 )
 
 // ErrTooLarge is the error for a document of more than MaxBytes.
@@ -191,6 +193,8 @@ func splice(text string, edits []edit) string {
 }
 
 var (
+	errTooDeep       = fmt.Errorf("elements nest deeper than the limit of %d", MaxDepth)
+	errLongTag       = fmt.Errorf("a tag, or what is between two, is longer than the limit of %d MiB", MaxTag>>20)
 	errNoTranslation = errors.New("the model has no translation for the text")
 	errPlaceholders  = errors.New("the translation would change a placeholder")
 )

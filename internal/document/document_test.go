@@ -29,8 +29,12 @@ func TestLimits(t *testing.T) {
 		{strings.Repeat("\n", MaxBytes+1), "file: the document is larger than the limit of 64 MiB"},
 		{"one\n" + strings.Repeat("a", MaxPassage+1), "file:2: a line, paragraph or message is longer than the limit of 1 MiB"},
 	})
-	checkRefusals(t, XLIFF, [][2]string{{"<xliff>\n" + strings.Repeat("<group>", MaxDepth), "file:2: elements nest deeper than the limit of 1000"}})
+	checkRefusals(t, XLIFF, [][2]string{{"<xliff>\n" + strings.Repeat("<group>", MaxDepth), "file:2: elements nest deeper than the limit of 10000"}})
+	checkRefusals(t, HTML, [][2]string{{strings.Repeat("<div>\n", MaxDepth+1), "file:10001: elements nest deeper than the limit of 10000"}})
 	if !testing.Short() {
+		for _, format := range []Format{HTML, XLIFF} {
+			checkRefusals(t, format, [][2]string{{"\n<xliff a='" + strings.Repeat("a", MaxTag) + "'>", "file:2: a tag, or what is between two, is longer than the limit of 8 MiB"}})
+		}
 		checkRefusals(t, Text, [][2]string{{strings.Repeat("a\n", MaxPieces+1), "file:1000001: the document has more than the limit"}})
 	}
 }

@@ -5,6 +5,7 @@ package document
 // two tags of any other kind.
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -22,8 +23,12 @@ type htmlReader struct {
 func readHTML(s *source) (func() []edit, error) {
 	r := htmlReader{source: s, tokens: html.NewTokenizer(strings.NewReader(s.text)), open: openElements{count: map[string]int{}}}
 	r.tokens.AllowCDATA(true)
+	r.tokens.SetMaxBuf(MaxTag)
 	for offset := 0; ; {
 		token := r.tokens.Next()
+		if errors.Is(r.tokens.Err(), html.ErrBufferExceeded) || len(r.tokens.Raw()) >= MaxTag {
+			return nil, s.errorAt(offset, "%w", errLongTag)
+		}
 		if token == html.ErrorToken {
 			return s.replacePassages, r.finish(offset)
 		}
@@ -90,6 +95,8 @@ func (r *htmlReader) startTag(selfClosing bool, offset int, raw string) error {
 		r.open.push(e)
 	}
 	switch {
+	case len(r.open.stack) > MaxDepth:
+		return r.errorAt(offset, "%w", errTooDeep)
 	case e.name == "br" && outer.frozen:
 		r.run = append(r.run, piece{kind: barrier, raw: raw})
 	case !e.is(inline) || outer.frozen && !e.frozen:

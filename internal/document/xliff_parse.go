@@ -76,13 +76,16 @@ func (p *xliffParser) parse() error {
 // next returns a token and where it starts. A start tag comes as a *tag, which inherits from outer.
 func (p *xliffParser) next(outer *tag, depth int) (xml.Token, int, error) {
 	start := int(p.decoder.InputOffset())
+	if rest := p.text[start:]; len(rest) > MaxTag && rest[0] == '<' && rest[1] != '!' && !strings.Contains(rest[:MaxTag], ">") {
+		return nil, start, errLongTag
+	}
 	token, err := p.decoder.Token()
 	element, ok := token.(xml.StartElement)
 	if !ok {
 		return token, start, err
 	}
 	if depth >= MaxDepth {
-		return nil, start, fmt.Errorf("elements nest deeper than the limit of %d", MaxDepth)
+		return nil, start, errTooDeep
 	}
 	t := *outer
 	t.StartElement, t.start, t.end = element, start, int(p.decoder.InputOffset())
