@@ -1,9 +1,12 @@
 package extsort
 
 import (
+	"context"
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/stele-mt/stele/internal/parallel"
 )
 
 const (
@@ -16,6 +19,8 @@ const (
 	keyBytes = 7
 	// Below radixCutoff entries, insertion sort is faster.
 	radixCutoff = 40
+	// piecesPerThread keeps the threads evenly busy.
+	piecesPerThread = 4
 )
 
 // entry stands for a record while sorting, so that most comparisons do not touch the record.
@@ -80,14 +85,41 @@ func (b *batch) record(e entry) []byte {
 	return b.chunks[e.at>>chunkBits][start : start+e.size : start+e.size]
 }
 
-func (b *batch) each(visit func([]byte) error) error {
-	b.sort(b.entries, 0)
-	for _, e := range b.entries {
-		if err := visit(b.record(e)); err != nil {
-			return err
+// each sorts the records and visits them. With several threads it visits the first while later ones are being sorted.
+func (b *batch) each(threads int, visit func([]byte) error) error {
+	visitAll := func(entries []entry) error {
+		for _, e := range entries {
+			if err := visit(b.record(e)); err != nil {
+				return err
+			}
 		}
+		return nil
 	}
-	return nil
+	if threads <= 1 {
+		b.sort(b.entries, 0)
+		return visitAll(b.entries)
+	}
+	pieces := appendPieces(nil, b.entries, len(b.entries)/(piecesPerThread*threads)+radixCutoff)
+	return parallel.OrderedFor(context.Background(), threads, len(pieces), len(pieces), func(_, i int) ([]entry, error) {
+		b.sort(pieces[i], 0)
+		return pieces[i], nil
+	}, visitAll)
+}
+
+// appendPieces splits entries into runs that can be sorted apart, of at most the given size unless their keys are equal.
+func appendPieces(pieces [][]entry, entries []entry, size int) [][]entry {
+	var ends [256]int
+	if len(entries) <= size || !distribute(entries, &ends) {
+		return append(pieces, entries)
+	}
+	start := 0
+	for _, end := range &ends {
+		if end > start {
+			pieces = appendPieces(pieces, entries[start:end], size)
+		}
+		start = end
+	}
+	return pieces
 }
 
 func keyOf(rest []byte) uint64 {
@@ -129,15 +161,30 @@ func sortByKey(entries []entry) {
 		insertionSort(entries)
 		return
 	}
+	var ends [256]int
+	if !distribute(entries, &ends) {
+		return
+	}
+	start := 0
+	for _, end := range &ends {
+		if end-start > 1 {
+			sortByKey(entries[start:end])
+		}
+		start = end
+	}
+}
+
+// distribute orders entries by one byte of their keys, and sets where each value of it ends. It returns false if the keys are equal.
+func distribute(entries []entry, ends *[256]int) bool {
 	var differing uint64
 	for _, e := range entries {
 		differing |= e.key ^ entries[0].key
 	}
 	if differing == 0 {
-		return
+		return false
 	}
 	shift := max(bits.Len64(differing)-8, 0)
-	var next, ends [256]int
+	var next [256]int
 	for _, e := range entries {
 		ends[byte(e.key>>shift)]++
 	}
@@ -148,7 +195,7 @@ func sortByKey(entries []entry) {
 	// Each sweep puts every entry it visits in its place. Unlike following
 	// cycles, the swaps do not depend on each other, so cache misses overlap.
 	for !slices.Equal(next[:], ends[:]) {
-		for digit, end := range &ends {
+		for digit, end := range ends {
 			for i := next[digit]; i < end; i++ {
 				place := &next[byte(entries[i].key>>shift)]
 				entries[i], entries[*place] = entries[*place], entries[i]
@@ -156,13 +203,7 @@ func sortByKey(entries []entry) {
 			}
 		}
 	}
-	start := 0
-	for _, end := range &ends {
-		if end-start > 1 {
-			sortByKey(entries[start:end])
-		}
-		start = end
-	}
+	return true
 }
 
 func insertionSort(entries []entry) {

@@ -21,6 +21,9 @@ const (
 
 // Sorter collects records and gives them back in order. It is for one goroutine.
 type Sorter struct {
+	// Threads, if above 1, is how many goroutines sort the records that are in memory.
+	Threads int
+
 	dir     string
 	memory  int64
 	batch   batch
@@ -53,7 +56,7 @@ func (s *Sorter) Add(record []byte) error {
 // record is valid only during the call. Each may be called more than once.
 func (s *Sorter) Each(visit func(record []byte) error) error {
 	if s.file == nil {
-		return s.batch.each(visit)
+		return s.batch.each(s.Threads, visit)
 	}
 	if err := s.spill(); err != nil {
 		return err
@@ -92,7 +95,7 @@ func (s *Sorter) spill() (err error) {
 	}
 	writer := bufio.NewWriterSize(s.file, int(min(s.memory, maxBuffer)))
 	var previous []byte
-	err = s.batch.each(func(record []byte) error {
+	err = s.batch.each(s.Threads, func(record []byte) error {
 		// Sorted neighbours share long prefixes, which are written once.
 		shared := commonPrefix(previous, record)
 		header := binary.AppendUvarint(writer.AvailableBuffer(), uint64(shared))

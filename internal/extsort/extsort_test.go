@@ -30,9 +30,10 @@ func TestAgreesWithSortingInMemory(t *testing.T) {
 		append(randomRecords(4, 3*maxChunk, 256), randomRecords(100, 3, 3)...),
 	} {
 		want := slices.SortedFunc(slices.Values(records), bytes.Compare)
-		for _, memory := range []int64{0, 100 << 10, 1 << 30} {
+		for i, memory := range []int64{0, 100 << 10, 1 << 30, 1 << 30} {
 			dir := t.TempDir()
 			sorter := New(dir, memory)
+			sorter.Threads = i % 2 * 3
 			for _, record := range records {
 				check.OK(t, sorter.Add(record))
 			}
