@@ -26,6 +26,9 @@ func TestStoredModelsOfEveryFormatOpen(t *testing.T) {
 	for _, list := range lists {
 		m := open(t, strings.TrimSuffix(list, ".nbest"))
 		check.OK(t, m.Check())
+		if !m.IsRanked() {
+			t.Errorf("%s: the stored ranking is not used", list)
+		}
 		want, err := textio.ReadLines(list)
 		check.OK(t, err)
 		results, err := m.TranslateAll(t.Context(), input, stele.Options{NBest: 2, Links: true, Search: stele.Cube}, 1)

@@ -19,7 +19,7 @@ func generated(t *testing.T, count int, fill func(i int, rule *grammar.Rule)) *s
 	draft, err := model.Begin(t.TempDir())
 	check.OK(t, err)
 	defer draft.Discard()
-	file, err := compile.AddSorted(draft, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
+	file, err := compile.AddSorted(t.Context(), draft, compile.Options{}, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
 		names := grammar.NewNames()
 		for word := range 2000 {
 			names.Source.Add(fmt.Sprint(word))
@@ -56,14 +56,14 @@ func TestMillionsOfRulesOnOneSourceSide(t *testing.T) {
 
 func TestGrammarPast4GiB(t *testing.T) {
 	if os.Getenv("STELE_LARGE") == "" {
-		t.Skip("STELE_LARGE is not set; the test writes 4.4 GB")
+		t.Skip("STELE_LARGE is not set; the test writes 8 GB")
 	}
 	const count = 2000
-	// Links are the cheapest way to make a rule large.
-	ballast := slices.Repeat([]grammar.Link{{Target: 199}}, 1_100_000)
+	// Links are the cheapest way to make a rule large: each takes 11 bits.
+	ballast := slices.Repeat([]grammar.Link{{Target: 1}}, 1_600_000)
 	m := generated(t, count, func(i int, rule *grammar.Rule) {
 		word := grammar.Symbol(i)
-		if rule.Source[0], rule.Target, rule.Links = word, slices.Repeat([]grammar.Symbol{word}, 200), ballast; i == count-1 {
+		if rule.Source[0], rule.Target, rule.Links = word, slices.Repeat([]grammar.Symbol{word}, grammar.MaxSymbols), ballast; i == count-1 {
 			rule.Target, rule.Links = []grammar.Symbol{7, 8}, nil
 		}
 	})

@@ -15,8 +15,9 @@ import (
 func (s *subject) benchmarkTrie(b *testing.B) {
 	g := oracle.Rules(b, s.open(b).Dir()).Grammars[0]
 	var keys [][]trie.Symbol
-	check.OK(b, g.EachSide(func(_ grammar.Side, key []trie.Symbol) error {
-		keys = append(keys, slices.Clone(key))
+	var sides []grammar.Side
+	check.OK(b, g.EachSide(func(side grammar.Side, key []trie.Symbol) error {
+		keys, sides = append(keys, slices.Clone(key)), append(sides, side)
 		return nil
 	}))
 	b.Run("Build", func(b *testing.B) {
@@ -35,7 +36,7 @@ func (s *subject) benchmarkTrie(b *testing.B) {
 		order := rand.New(rand.NewPCG(1, 1)).Perm(len(keys))
 		for b.Loop() {
 			for _, want := range order {
-				if value, _ := g.Trie.Find(keys[want]); int(value) != want {
+				if value, _ := g.Trie.Find(keys[want]); value != sides[want] {
 					b.Fatalf("key %d has the value %d", want, value)
 				}
 			}

@@ -4,6 +4,8 @@
 package chart
 
 import (
+	"slices"
+
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/trie"
@@ -50,10 +52,11 @@ const (
 
 // Side is an unlabelled source side that matches somewhere in the sentence.
 type Side struct {
-	Table int32
-	ID    grammar.Side // for CopyWord, the word's position
-	Arity int32
-	trail int32 // in a lattice; see Chart.ArcsOf
+	Table  int32
+	ID     grammar.Side // for CopyWord, the word's position
+	Arity  int32
+	trail  int32 // in a lattice; see Chart.ArcsOf
+	prefix int32 // the one that ends here, if it is in a trie
 }
 
 // Match is one place where a Side matches.
@@ -103,6 +106,16 @@ func (c *Chart) Root() (int32, bool) {
 
 // GapsOf returns the cells that fill the gaps of a match, in source order.
 func (c *Chart) GapsOf(m Match) []int32 { return c.Gaps[m.Gaps : m.Gaps+c.Sides[m.Side].Arity] }
+
+// AppendKey appends the symbols that lead to a side in its table's trie.
+func (c *Chart) AppendKey(key []trie.Symbol, side Side) []trie.Symbol {
+	start := len(key)
+	for p := &c.prefixes[side.prefix]; p.parent != 0; p = &c.prefixes[p.parent] {
+		key = append(key, p.symbol)
+	}
+	slices.Reverse(key[start:])
+	return key
+}
 
 // AddSide adds a side, and returns its place in Sides.
 func (c *Chart) AddSide(side Side) int32 {

@@ -22,6 +22,8 @@ type prefix struct {
 	side     int32 // in Chart.Sides, or -1
 	afterGap int32 // the prefix one ordinary gap longer
 	trail    int32 // in a lattice
+	parent   int32 // the prefix without its last symbol; 0 for a root
+	symbol   trie.Symbol
 }
 
 const (
@@ -214,13 +216,13 @@ func (c *Chart) explore(at int32, key trie.Symbol) int32 {
 	if !ok {
 		return deadEnd
 	}
-	next := prefix{node: node, table: from.table, arity: from.arity, side: -1, trail: from.trail}
+	next := prefix{node: node, table: from.table, arity: from.arity, side: -1, trail: from.trail, parent: at, symbol: key}
 	if key == grammar.GapKey || key == grammar.GoalKey {
 		next.arity++
 	}
 	if side, ok := node.Value(); ok {
 		next.side = c.addSide(from.table, side, next.arity)
-		c.Sides[next.side].trail = next.trail
+		c.Sides[next.side].trail, c.Sides[next.side].prefix = next.trail, int32(len(c.prefixes))
 	}
 	c.prefixes = append(c.prefixes, next)
 	return int32(len(c.prefixes) - 1)

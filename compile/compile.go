@@ -1,5 +1,5 @@
 // Package compile turns rule tables, language models and weights into a model
-// folder. The memory that it takes does not grow with the number of rules.
+// folder. It sorts on disk, and holds only a few bytes for each source side.
 package compile
 
 import (
@@ -22,6 +22,10 @@ const DefaultMemory = 500_000_000
 type Options struct {
 	// Filter, unless nil, holds the only sentences that the model has to translate.
 	Filter [][]string
+	// Quantize rounds the scores of rules and language models, which makes the model smaller.
+	// Step is as in grammar.Writer.
+	Quantize bool
+	Step     float32
 	// Memory is in bytes; 0 is DefaultMemory.
 	Memory int64
 	// Threads is the number to use; 0 is all cores.
@@ -73,7 +77,7 @@ func Model(ctx context.Context, sources Sources, config model.Config, out string
 		}
 	}
 	for i, path := range sources.LMs {
-		if config.LMs[i].File, err = addLM(ctx, draft, path, false); err != nil {
+		if config.LMs[i].File, err = addLM(ctx, draft, path, options.Quantize); err != nil {
 			return err
 		}
 	}

@@ -26,6 +26,8 @@ type ExportOptions struct {
 	Reordering int
 	// NoLabels writes X for every label but the goal's. That makes plain Hiero of a grammar for soft matching.
 	NoLabels bool
+	// Threads is the number to use; 0 is all cores.
+	Threads int
 }
 
 // Exported describes a table that Export wrote.
@@ -64,22 +66,9 @@ func export(ctx context.Context, out io.Writer, m *rules.Weighted, dialect gramm
 		layout.goal += "_"
 	}
 	for i, g := range grammars {
-		write, entry := layout.writer(out, g), m.Config.Grammars[tables[i]]
-		if options.NoLabels {
-			write = withoutLabels(write)
-		}
+		entry := m.Config.Grammars[tables[i]]
 		keeps := keeperOf(g, m.Config.Factors.Project(options.Filter, entry.SourceFactors), entry.MaxSpan)
-		selection := m.Selection(m.Config.Search.Match, options.TableLimit)
-		reader, lister := g.Reader(), m.NewLister()
-		err := g.EachSide(func(side grammar.Side, key []trie.Symbol) error {
-			switch {
-			case ctx.Err() != nil || !keeps(key):
-				return ctx.Err()
-			case options.TableLimit > 0:
-				return lister.Each(tables[i], side, key, selection, write)
-			}
-			return reader.Each(side, key, write)
-		})
+		err := printSides(ctx, out, g, keeps, options.Threads, func() sidePrinter { return layout.newPrinter(m, tables[i], options).printSide })
 		if err != nil {
 			return Exported{}, err
 		}
@@ -87,17 +76,14 @@ func export(ctx context.Context, out io.Writer, m *rules.Weighted, dialect gramm
 	return Exported{layout.columns, layout.goal}, nil
 }
 
-func withoutLabels(write func(*grammar.Rule) error) func(*grammar.Rule) error {
-	return func(rule *grammar.Rule) error {
-		if rule.LHS != grammar.Goal {
-			rule.LHS = grammar.X
+func removeLabels(rule *grammar.Rule) {
+	if rule.LHS != grammar.Goal {
+		rule.LHS = grammar.X
+	}
+	for k, label := range rule.Gaps {
+		if label != grammar.Goal {
+			rule.Gaps[k] = grammar.X
 		}
-		for k, label := range rule.Gaps {
-			if label != grammar.Goal {
-				rule.Gaps[k] = grammar.X
-			}
-		}
-		return write(rule)
 	}
 }
 
@@ -129,24 +115,56 @@ func newLayout(phrases *model.Phrases, grammars []*grammar.Grammar, dialect gram
 
 func hasStructure(g *grammar.Grammar) bool { return g.MaxGaps > 0 || g.Labeled || g.GoalRules > 0 }
 
-func (l *layout) writer(out io.Writer, g *grammar.Grammar) func(*grammar.Rule) error {
-	printer, hidden := g.Printer(l.dialect, l.columns), g.Printer(l.dialect, l.hidden).Columns
-	printer.Goal = l.goal
-	var line, last []byte
-	return func(rule *grammar.Rule) error {
-		if l.reordering == nil {
-			rule.Features = slices.DeleteFunc(rule.Features, func(f grammar.Feature) bool { return slices.Contains(hidden, f.ID) })
-			line = append(printer.AppendRule(line[:0], rule), '\n')
-		} else {
-			line, last = append(printer.AppendScores(last[:0], rule, l.reordering.SourceOnly), '\n'), line
-			listed := slices.ContainsFunc(rule.Features, func(f grammar.Feature) bool { return slices.Contains(printer.Columns, f.ID) })
-			if !listed || bytes.Equal(line, last) {
-				return nil
-			}
-		}
-		_, err := out.Write(line)
-		return err
+// rulePrinter prints the rules of one grammar, for one goroutine.
+type rulePrinter struct {
+	*layout
+	noLabels   bool
+	each       func(grammar.Side, []trie.Symbol, func(*grammar.Rule) error) error
+	printer    *grammar.Printer
+	hiddenIDs  []int32
+	line, last []byte
+}
+
+func (l *layout) newPrinter(m *rules.Weighted, table int, options ExportOptions) *rulePrinter {
+	g := m.Grammars[table]
+	p := &rulePrinter{
+		layout: l, noLabels: options.NoLabels, each: g.Reader().Each,
+		printer: g.Printer(l.dialect, l.columns), hiddenIDs: g.Printer(l.dialect, l.hidden).Columns,
 	}
+	p.printer.Goal = l.goal
+	if options.TableLimit > 0 {
+		lister, selection := m.NewLister(), m.Selection(m.Config.Search.Match, options.TableLimit)
+		p.each = func(side grammar.Side, key []trie.Symbol, visit func(*grammar.Rule) error) error {
+			return lister.Each(table, side, key, selection, visit)
+		}
+	}
+	return p
+}
+
+func (p *rulePrinter) printSide(side grammar.Side, key []trie.Symbol, text *bytes.Buffer) error {
+	p.line = p.line[:0]
+	return p.each(side, key, func(rule *grammar.Rule) error {
+		_, err := text.Write(p.lineOf(rule))
+		return err
+	})
+}
+
+// lineOf returns a rule's line, or nothing if the table has none for it.
+func (p *rulePrinter) lineOf(rule *grammar.Rule) []byte {
+	if p.noLabels {
+		removeLabels(rule)
+	}
+	if p.reordering == nil {
+		rule.Features = slices.DeleteFunc(rule.Features, func(f grammar.Feature) bool { return slices.Contains(p.hiddenIDs, f.ID) })
+		p.line = append(p.printer.AppendRule(p.line[:0], rule), '\n')
+		return p.line
+	}
+	p.line, p.last = append(p.printer.AppendScores(p.last[:0], rule, p.reordering.SourceOnly), '\n'), p.line
+	listed := slices.ContainsFunc(rule.Features, func(f grammar.Feature) bool { return slices.Contains(p.printer.Columns, f.ID) })
+	if !listed || bytes.Equal(p.line, p.last) {
+		return nil
+	}
+	return p.line
 }
 
 func keeperOf(g *grammar.Grammar, input [][]string, maxSpan int) func(key []trie.Symbol) bool {

@@ -5,13 +5,13 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
 	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/extsort"
+	"github.com/stele-mt/stele/internal/parallel"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/trie"
@@ -54,16 +54,17 @@ func (t *Table) Lines() (*textio.Lines, error) {
 // AddSorted compiles the rules that produce hands to add, in the order that
 // grammar.Writer asks for, into a file of draft, and returns the file's name.
 // produce returns the names that the rules' ids refer to.
-func AddSorted(draft *model.Draft, produce func(add func(*grammar.Rule) error) (*grammar.Names, error)) (string, error) {
+func AddSorted(ctx context.Context, draft *model.Draft, options Options, produce func(add func(*grammar.Rule) error) (*grammar.Names, error)) (string, error) {
 	return draft.Add("grammar", func(out io.Writer) error {
 		writer, err := grammar.NewWriter(out, draft.Dir)
 		if err != nil {
 			return err
 		}
 		defer writer.Discard()
+		writer.Quantize, writer.Step, writer.Threads = options.Quantize, options.Step, options.Threads
 		names, err := produce(writer.Add)
 		if err == nil {
-			_, err = writer.Finish(names)
+			_, err = writer.Finish(ctx, names)
 		}
 		return err
 	})
@@ -71,9 +72,10 @@ func AddSorted(draft *model.Draft, produce func(add func(*grammar.Rule) error) (
 
 // AddTable compiles a text table into a file of draft, and returns the file's name.
 func AddTable(ctx context.Context, draft *model.Draft, table Table, options Options) (string, error) {
-	return AddSorted(draft, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
+	return AddSorted(ctx, draft, options, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
 		sorter := extsort.New(draft.Dir, options.memory())
 		defer sorter.Close()
+		sorter.Threads = parallel.Threads(options.Threads)
 		names := grammar.NewNames()
 		join, err := newReorderingJoin(table, names)
 		if err != nil {
@@ -82,14 +84,15 @@ func AddTable(ctx context.Context, draft *model.Draft, table Table, options Opti
 		filter := newFilter(table.Factors.Project(options.Filter, table.SourceFactors), names, table.MaxSpan)
 		for part := range len(table.Reorderings) + 1 {
 			partTable, partNames := join.part(part)
-			if err := readTable(ctx, partTable, part, filter, partNames, sorter); err != nil {
+			reading := reading{table: partTable, part: part, filter: filter, names: partNames}
+			if err := reading.run(ctx, options.Threads, sorter); err != nil {
 				return nil, err
 			}
 		}
 		var rule grammar.Rule
 		var key []trie.Symbol
 		return names, sorter.Each(func(record []byte) error {
-			if key, record = cutKey(key[:0], record); len(record) == 0 || !rule.ReadRecord(record[1:], nil) {
+			if key, record = cutKey(key[:0], record); len(record) == 0 || !rule.ReadRecord(record[1:]) {
 				return errors.New("a temporary file is damaged")
 			}
 			rule.Source = grammar.AppendSource(rule.Source[:0], key)
@@ -112,7 +115,7 @@ func appendSortable(sortable []byte, key []trie.Symbol, part int, rule *grammar.
 	for _, label := range rule.Gaps {
 		sortable = binary.AppendUvarint(sortable, uint64(label))
 	}
-	return rule.AppendRecord(append(sortable, byte(part)), nil)
+	return rule.AppendRecord(append(sortable, byte(part)))
 }
 
 func cutKey(key []trie.Symbol, sortable []byte) ([]trie.Symbol, []byte) {
@@ -152,39 +155,4 @@ func (t *Table) checkFactors(rule *grammar.Rule, names *grammar.Names) error {
 		return err
 	}
 	return cmp.Or(check(rule.Source, names.Source, t.SourceFactors), check(rule.Target, names.Target, t.TargetFactors))
-}
-
-func readTable(ctx context.Context, table Table, part int, filter *grammar.Filter, names *grammar.Names, sorter *extsort.Sorter) error {
-	lines, err := table.Lines()
-	if err != nil {
-		return err
-	}
-	defer lines.Close()
-	parser := grammar.NewParser(table.Table, names)
-	var key []trie.Symbol
-	var sortable []byte
-	empty := true
-	for lines.Next() && ctx.Err() == nil {
-		rule, err := parser.Parse(lines.Bytes())
-		if err == nil && rule != nil && table.Factors != nil {
-			err = table.checkFactors(rule, names)
-		}
-		if err != nil {
-			return lines.Errorf("%w", err)
-		}
-		empty = empty && rule == nil
-		// Goal rules know no span limit, and their presence decides the glue.
-		if rule == nil || filter != nil && rule.LHS != grammar.Goal && !filter.Keeps(rule.Source) {
-			continue
-		}
-		key = rule.AppendKey(key[:0])
-		sortable = appendSortable(sortable[:0], key, part, rule)
-		if err := sorter.Add(sortable); err != nil {
-			return err
-		}
-	}
-	if err := errors.Join(lines.Err(), ctx.Err()); err != nil || !empty {
-		return err
-	}
-	return fmt.Errorf("%s holds no rules", table.Path)
 }

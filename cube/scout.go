@@ -6,11 +6,12 @@ import "math"
 // an outside pass over the matches. Each counts as its best rule's score out of
 // context, so the passes read no rule and probe no LM.
 type scout struct {
-	bests    []float32 // by cell
-	lags     []float32 // by match: how far below its cell's best it is
-	deficits []float32 // by cell: how far below the best translation the best one through it is
-	sides    []scoutedSide
-	effort   effort
+	bests     []float32 // by cell
+	lags      []float32 // by match: how far below its cell's best it is
+	deficits  []float32 // by cell: how far below the best translation the best one through it is
+	estimates []float32 // by side
+	sides     []scoutedSide
+	effort    effort
 }
 
 type scoutedSide struct {
@@ -23,20 +24,17 @@ const hopeless = -1e30
 
 func (s *Search) explore() {
 	c := &s.sentence.Chart
-	s.sentence.ListAll()
 	s.sides = s.sides[:0]
 	added := s.features.Range()
 	s.effort = newEffort(s.options.PopLimit, added.High)
-	if s.sentence.Listed() < fewRules {
+	if !s.sentence.HasRules(fewRules) {
 		s.effort.widen(boundless)
 	} else {
 		s.effort.widen(max(added.Spread-usualSpread, 0))
 	}
+	s.estimates = s.sentence.AppendBests(s.estimates[:0], hopeless)
 	for id, side := range c.Sides {
-		estimate := float32(hopeless)
-		if heads := s.sentence.Heads(int32(id)); len(heads) > 0 {
-			estimate = s.sentence.Rules[heads[0]].Score
-		}
+		estimate := s.estimates[id]
 		if side.Table >= 0 {
 			estimate += (joinGain + added.Typical) * float32(side.Arity)
 		} else if side.Arity > 0 {

@@ -65,7 +65,17 @@ func (w *Words) perWord() float32 {
 // Estimate returns the score of a run of n words before it has a context. A marker
 // costs a word penalty here, which is the same for every derivation.
 func (w *Words) Estimate(run [][]lm.Word, n int) float32 {
-	score := w.Joiner.Estimate(run) + w.perWord()*float32(n)
+	return w.plusPenalties(w.Joiner.Estimate(run), run, n)
+}
+
+// Phrase is Estimate with the run's fragment.
+func (w *Words) Phrase(run [][]lm.Word, n int) (lm.Fragment, float32) {
+	fragment, score := w.Joiner.Phrase(run)
+	return fragment, w.plusPenalties(score, run, n)
+}
+
+func (w *Words) plusPenalties(score float32, run [][]lm.Word, n int) float32 {
+	score += w.perWord() * float32(n)
 	for which, m := range w.models {
 		for _, word := range run[which] {
 			if word == m.Unknown {

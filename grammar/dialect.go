@@ -74,6 +74,11 @@ func NewParser(table Table, names *Names) *Parser {
 	return &Parser{table: table, names: names, scoreCount: -1}
 }
 
+// Fork returns a Parser for later lines of the same table, with names of its own.
+func (p *Parser) Fork(names *Names) *Parser {
+	return &Parser{table: p.table, names: names, scoreCount: p.scoreCount}
+}
+
 // Parse returns the rule on a line, which lives until the next call, or nil
 // for a line that holds none.
 func (p *Parser) Parse(line []byte) (*Rule, error) {

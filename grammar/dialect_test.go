@@ -110,7 +110,7 @@ func FuzzRules(f *testing.F) {
 				continue
 			}
 			stored := Rule{Source: rule.Source}
-			if !stored.ReadRecord(rule.AppendRecord(nil, nil), nil) || !reflect.DeepEqual(shapeOf(&stored), shapeOf(rule)) {
+			if !stored.ReadRecord(rule.AppendRecord(nil)) || !reflect.DeepEqual(shapeOf(&stored), shapeOf(rule)) {
 				t.Errorf("%+v is stored as %+v", rule, stored)
 			}
 			for _, to := range dialects {

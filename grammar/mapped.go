@@ -8,11 +8,19 @@ import (
 	"github.com/stele-mt/stele/trie"
 )
 
+// The versions of the file. A plain grammar holds records and plain cells, and a
+// packed one bit codes and packed cells. Writer makes the first on the way to the second.
+const (
+	plainVersion  = 1
+	packedVersion = 2
+)
+
+func format(version uint64) binfmt.Format {
+	return binfmt.Format{Kind: "grammar", Version: version, Oldest: plainVersion}
+}
+
 // Side numbers an unlabelled source side. It is the trie's value.
 type Side = uint32
-
-// Offset locates a rule in a compiled grammar.
-type Offset int64
 
 // Grammar is a compiled grammar, mapped and safe for concurrent use. As with
 // any binfmt.File, check Err before trusting what was read.
@@ -22,31 +30,31 @@ type Grammar struct {
 	Trie                             trie.Trie
 	Source, Target, Labels, Features *binfmt.Strings
 
-	rules, starts binfmt.Section
-	book          Codebook
+	// One of these is nil.
+	packed *packedRules
+	plain  *plainRules
 }
 
 // Open maps the grammar at path, in time that does not depend on its size.
 func Open(path string) (*Grammar, error) {
-	file, err := binfmt.OpenInPlace(path, format())
+	file, err := binfmt.OpenInPlace(path, format(packedVersion))
 	if err != nil {
 		return nil, err
 	}
 	g := &Grammar{
-		File: file, Summary: binfmt.ReadJSON[Summary](file, "summary"), Trie: trie.Open(file.Section("trie")),
+		File: file, Summary: binfmt.ReadJSON[Summary](file, "summary"),
 		Source: file.Strings("source"), Target: file.Strings("target"),
 		Labels: file.Strings("labels"), Features: file.Strings("features"),
-		rules: file.Section("rules"), starts: file.Section("sides"),
 	}
-	codes := binfmt.Cursor{Data: file.Section("codebook").Copy()}
-	for feature := range g.book.values {
-		values := make([]float32, codes.Count())
-		for i := range values {
-			values[i] = codes.Float()
-		}
-		g.book.values[feature] = values
+	var agree bool
+	if file.Version() == plainVersion {
+		g.Trie = trie.Open(file.Section("trie"))
+		g.plain, agree = openPlain(g)
+	} else {
+		g.Trie = trie.OpenPacked(file, "trie")
+		g.packed, agree = openPacked(g)
 	}
-	if codes.Overrun() || g.Sides != g.starts.Size()/8-1 || g.Labels.Len() <= int(X) || len(g.Ranges) > g.Features.Len() {
+	if !agree || g.Labels.Len() <= int(X) || len(g.Ranges) > min(g.Features.Len(), DenseFeatures) {
 		file.Damaged("its sections disagree")
 	}
 	if err := file.Err(); err != nil {
@@ -55,116 +63,42 @@ func Open(path string) (*Grammar, error) {
 	return g, nil
 }
 
-// Reader reads rules of a Grammar for one goroutine. The rules that it returns
-// live until its next call. A damaged rule comes back as nil.
-type Reader struct {
-	grammar *Grammar
-	rule    Rule
-	chunk   []byte // of the rules section
-	start   int64  // of chunk
-}
+// symbols returns a number that all the trie's symbols are below.
+func (g *Grammar) symbols() int { return int(WordKey(Symbol(g.Source.Len()))) }
 
-// Reader returns a new Reader.
-func (g *Grammar) Reader() *Reader { return &Reader{grammar: g} }
-
-// record returns the length-prefixed record at the given offset, and the offset
-// of the next. If it has to copy from the file, it copies ahead bytes at least.
-func (r *Reader) record(at, ahead int64) ([]byte, int64) {
-	rules := r.grammar.rules
-	for range 3 { // the chunk in hand, then one that holds the length, then one that holds the record
-		if at >= r.start && at < r.start+int64(len(r.chunk)) {
-			c := binfmt.Cursor{Data: r.chunk[at-r.start:]}
-			length := int64(c.Uint() & (1<<40 - 1))
-			if end := int64(c.At) + length; end <= int64(len(c.Data)) {
-				return c.Data[c.At:end], at + end
-			}
-			ahead = max(ahead, length+8)
-		}
-		r.chunk, r.start = rules.Append(r.chunk[:0], at, min(at+max(ahead, 8), rules.Size())), at
-	}
-	return nil, rules.Size()
-}
-
-func (r *Reader) checked(wellFormed bool) *Rule {
-	if !wellFormed {
-		r.grammar.Damaged("a rule is malformed")
-		return nil
-	}
-	return &r.rule
-}
-
-// Rule returns the rule at an offset, without its source side.
-func (r *Reader) Rule(at Offset) *Rule {
-	record, _ := r.record(int64(at), 64)
-	return r.checked(r.rule.ReadRecord(record, &r.grammar.book))
-}
-
-// Shape is Rule for the labels and the target side alone.
-func (r *Reader) Shape(at Offset) *Rule {
-	record, _ := r.record(int64(at), 64)
-	_, ok := r.rule.readShape(&binfmt.Cursor{Data: record})
-	return r.checked(ok)
-}
-
-const maxChunk = 1 << 16
-
-// Rules returns the offsets of a side's first rule and of the end of its last.
-func (r *Reader) Rules(side Side) (first, end Offset) {
-	start, limit := r.grammar.starts.Range(int64(side))
-	_, start = r.record(start, min(limit-start, maxChunk))
-	return Offset(start), Offset(min(limit, r.grammar.rules.Size()))
-}
-
-// Next returns one rule of a side, without its links, and the offset of the next.
-func (r *Reader) Next(at, end Offset) (*Rule, Offset) {
-	record, next := r.record(int64(at), min(int64(end-at), maxChunk))
-	return r.checked(r.rule.readScored(&binfmt.Cursor{Data: record}, &r.grammar.book)), Offset(next)
-}
-
-// Whole is Rule with the source side of the given key. It also checks the rule
-// against the vocabularies.
-func (r *Reader) Whole(at Offset, key []trie.Symbol) *Rule {
-	record, _ := r.record(int64(at), 64)
-	r.rule.Source = AppendSource(r.rule.Source[:0], key)
-	return r.checked(r.rule.ReadRecord(record, &r.grammar.book) && r.grammar.holds(&r.rule))
-}
-
-// Each calls visit for each whole rule of a side, which has the given key.
-func (r *Reader) Each(side Side, key []trie.Symbol, visit func(*Rule) error) error {
-	for at, end := r.Rules(side); at < end; {
-		_, next := r.record(int64(at), min(int64(end-at), maxChunk))
-		rule := r.Whole(at, key)
-		if err := r.grammar.Err(); err != nil {
-			return err
-		}
-		if err := visit(rule); err != nil {
-			return err
-		}
-		at = Offset(next)
-	}
-	return r.grammar.Err()
-}
-
-// EachSide calls visit for every source side, in the order that they were written.
+// EachSide calls visit for every source side, in the lexicographic order of their keys.
 func (g *Grammar) EachSide(visit func(Side, []trie.Symbol) error) error {
-	r := g.Reader()
-	var key []trie.Symbol
-	for side := range Side(g.Sides) {
-		start, _ := g.starts.Range(int64(side))
-		header, _ := r.record(start, maxChunk)
-		c := binfmt.Cursor{Data: header}
-		key = key[:min(c.Uint(), uint64(len(key)))]
-		for c.At < len(header) {
-			key = append(key, trie.Symbol(c.Uint()))
-		}
+	err := g.Trie.Walk(g.symbols(), func(side Side, key []trie.Symbol) error {
 		if err := g.Err(); err != nil {
 			return err
 		}
-		if err := visit(side, key); err != nil {
-			return err
+		return visit(side, key)
+	})
+	if err != nil {
+		return err
+	}
+	return g.Err()
+}
+
+// batchCells is how many cells of the trie make one job for a goroutine.
+const batchCells = 2048
+
+// Batches cuts the source sides, in the order of their numbers, into count jobs
+// that may run at once. The keys are good for a Reader only: where it needs none, they are nil.
+func (g *Grammar) Batches() (count int, each func(batch int, visit func(Side, []trie.Symbol) error) error) {
+	count = int((g.Trie.Cells() + batchCells - 1) / batchCells)
+	if g.packed != nil {
+		keys := g.Trie.Keys(g.symbols(), MaxSymbols)
+		return count, func(batch int, visit func(Side, []trie.Symbol) error) error {
+			return keys.Each(int64(batch)*batchCells, int64(batch+1)*batchCells, visit)
 		}
 	}
-	return nil
+	return count, func(batch int, visit func(Side, []trie.Symbol) error) (err error) {
+		for side := int64(batch) * batchCells; side < min(int64(batch+1)*batchCells, g.Sides) && err == nil; side++ {
+			err = visit(Side(side), nil)
+		}
+		return err
+	}
 }
 
 // Key returns the trie's symbols for a source side, if the grammar knows its
@@ -191,7 +125,9 @@ func (g *Grammar) Key(tokens []string) ([]trie.Symbol, bool) {
 // holds reports whether a rule is valid and all its ids have names.
 func (g *Grammar) holds(r *Rule) bool {
 	unknownLabel := func(l Label) bool { return int(l) >= g.Labels.Len() }
+	unfit := func(l Labeling) bool { return unknownLabel(l.LHS) || slices.ContainsFunc(l.Gaps, unknownLabel) }
 	return r.Validate() == nil && !unknownLabel(r.LHS) && !slices.ContainsFunc(r.Gaps, unknownLabel) &&
+		!slices.ContainsFunc(r.Labelings, unfit) &&
 		!slices.ContainsFunc(r.Source, func(s Symbol) bool { return int(s) >= g.Source.Len() }) &&
 		!slices.ContainsFunc(r.Target, func(s Symbol) bool { return int(s) >= g.Target.Len() }) &&
 		!slices.ContainsFunc(r.Features, func(f Feature) bool { return int(f.ID) >= g.Features.Len() })
@@ -202,15 +138,16 @@ func (g *Grammar) Check() error {
 	if err := g.Verify(); err != nil {
 		return err
 	}
-	var rules int64
+	var sides, rules int64
 	reader := g.Reader()
 	err := g.EachSide(func(side Side, key []trie.Symbol) error {
 		if found, ok := g.Trie.Find(key); !ok || found != side {
 			g.Damaged("the trie does not lead to a source side")
 		}
+		sides++
 		return reader.Each(side, key, func(*Rule) error { rules++; return nil })
 	})
-	if err == nil && rules != g.Rules {
+	if err == nil && (sides != g.Sides || rules != g.Rules) {
 		g.Damaged("its summary counts other rules than it holds")
 	}
 	return g.Err()

@@ -3,12 +3,17 @@ package grammar
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
+	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/internal/testkit/testdir"
 	"github.com/stele-mt/stele/trie"
@@ -40,8 +45,13 @@ func drawRule(r *rand.Rand) *Rule {
 			}
 		}
 	}
-	// Feature 0 has more values than the codebook has codes.
-	rule.Features = []Feature{{0, 1 + r.Float32()}, {1 + r.Int32N(100), float32(r.IntN(3)) - 0.5}}[:min(r.IntN(20), 2)]
+	for range r.IntN(3) {
+		if link := (Link{uint16(r.IntN(len(source))), uint16(r.IntN(len(rule.Target) + 1))}); int(link.Target) < len(rule.Target) && source[link.Source] >= 0 && rule.Target[link.Target] >= 0 {
+			rule.Links = slices.Insert(rule.Links, r.IntN(len(rule.Links)+1), link)
+		}
+	}
+	// The values of feature 0 never recur.
+	rule.Features = []Feature{{0, 1 + r.Float32()}, {1 + r.Int32N(100), []float32{-0.5, 1, 2}[r.IntN(3)]}}[:min(r.IntN(20), 2)]
 	if r.IntN(5) == 0 {
 		rule.Counts = Counts{r.Float32(), 2, 3}
 	}
@@ -51,96 +61,239 @@ func drawRule(r *rand.Rand) *Rule {
 	return rule
 }
 
-func TestCompiledRulesReadBackExactly(t *testing.T) {
-	r, names := rand.New(rand.NewPCG(1, 1)), NewNames()
+func drawNames() *Names {
+	names := NewNames()
 	for i := range 300 {
 		for _, vocabulary := range []*Vocabulary{names.Source, names.Target, names.Labels, names.Features} {
 			vocabulary.Add(fmt.Sprint(i))
 		}
 	}
-	rules := make([]*Rule, 20_000)
+	return names
+}
+
+func drawRules(count int) []*Rule {
+	r, rules := rand.New(rand.NewPCG(1, 1)), make([]*Rule, count)
 	for i := range rules {
 		rules[i] = drawRule(r)
 	}
-	slices.SortFunc(rules, func(a, b *Rule) int {
+	slices.SortStableFunc(rules, func(a, b *Rule) int {
 		return cmp.Or(slices.Compare(a.AppendKey(nil), b.AppendKey(nil)), slices.Compare(a.Gaps, b.Gaps))
 	})
+	return rules
+}
+
+// compiled returns the bytes of a grammar. set may change the Writer's options.
+func compiled(t testing.TB, rules []*Rule, names *Names, set func(*Writer)) []byte {
 	var out bytes.Buffer
-	w, err := NewWriter(&out, t.TempDir())
-	check.OK(t, err)
-	defer w.Discard()
+	scratch := t.TempDir()
+	w := check.Must(NewWriter(&out, scratch))
+	set(w)
 	for _, rule := range rules {
 		check.OK(t, w.Add(rule))
 	}
-	identity, err := w.Finish(names)
+	_, err := w.Finish(t.Context(), names)
 	check.OK(t, err)
-	g, err := Open(testdir.Write(t, "grammar", out.String()))
-	check.OK(t, err)
-	defer func() { check.OK(t, g.Close()) }()
-	check.OK(t, g.Check())
-	read, reader := 0, g.Reader()
-	check.OK(t, g.EachSide(func(side Side, key []trie.Symbol) error {
+	w.Discard()
+	if left := check.Must(os.ReadDir(scratch)); len(left) > 0 {
+		t.Errorf("the writer leaves %v", left)
+	}
+	return out.Bytes()
+}
+
+func lossless(*Writer) {}
+
+func openBytes(t testing.TB, data []byte) *Grammar {
+	g := check.Must(Open(testdir.Write(t, "grammar", string(data))))
+	t.Cleanup(func() { check.OK(t, g.Close()) })
+	return g
+}
+
+func readAll(g *Grammar) (rules []*Rule, err error) {
+	reader := g.Reader()
+	err = g.EachSide(func(side Side, key []trie.Symbol) error {
 		return reader.Each(side, key, func(rule *Rule) error {
-			if got, want := fmt.Sprint(rule), fmt.Sprint(rules[read]); got != want {
-				return fmt.Errorf("got %s, want %s", got, want)
-			}
-			read++
+			rules = append(rules, rule.Clone())
 			return nil
 		})
-	}))
-	if read != len(rules) || g.Identity() != identity || !g.Labeled || !g.Preferences || g.MaxGaps != 5 || len(w.book.values[0]) != maxCodes {
-		t.Errorf("read %d rules, with the summary %+v", read, g.Summary)
+	})
+	return rules, err
+}
+
+func sameRules(t *testing.T, g *Grammar, want []*Rule) {
+	t.Helper()
+	check.OK(t, g.Check())
+	got := check.Must(readAll(g))
+	if len(got) != len(want) {
+		t.Fatalf("got %d rules, want %d", len(got), len(want))
 	}
+	for i := range got {
+		if fmt.Sprint(got[i]) != fmt.Sprint(want[i]) {
+			t.Fatalf("got %v, want %v", got[i], want[i])
+		}
+	}
+}
+
+func TestCompiledRulesReadBackExactly(t *testing.T) {
+	for _, count := range []int{0, 1, 30, 10_000} {
+		rules := drawRules(count)
+		g := openBytes(t, compiled(t, rules, drawNames(), lossless))
+		sameRules(t, g, rules)
+		if count > 1000 && (!g.Labeled || !g.Preferences || g.MaxGaps != 5) {
+			t.Errorf("the summary is %+v", g.Summary)
+		}
+	}
+}
+
+func TestPartsOfARuleAgreeWithTheWhole(t *testing.T) {
+	g := openBytes(t, compiled(t, drawRules(2000), drawNames(), lossless))
+	reader, sides := g.Reader(), Side(0)
+	count, each := g.Batches()
+	for batch := range count {
+		check.OK(t, each(batch, func(side Side, key []trie.Symbol) error {
+			if side != sides {
+				t.Fatalf("side %d comes in place of %d", side, sides)
+			}
+			sides++
+			for at, end := reader.Rules(side); at < end; {
+				want := reader.Whole(at, key).Clone()
+				shape := g.Reader().Shape(at, key)
+				scored, next := g.Reader().Next(at, key)
+				want.Source, want.Links = nil, nil
+				if fmt.Sprint(scored) != fmt.Sprint(want) || fmt.Sprint(shape.LHS, shape.Gaps, shape.Target) != fmt.Sprint(want.LHS, want.Gaps, want.Target) {
+					t.Fatalf("got %v and %v of %v", shape, scored, want)
+				}
+				at = next
+			}
+			return nil
+		}))
+	}
+	if int64(sides) != g.Sides {
+		t.Errorf("the batches hold %d sides of %d", sides, g.Sides)
+	}
+}
+
+// regular returns rules like a trained model's: words follow from their links, and labels from the words.
+func regular(count int) []*Rule {
+	rules := make([]*Rule, count)
+	for i := range rules {
+		source := []Symbol{Symbol(i / 300 / 300), Symbol(i / 300 % 300), Symbol(i % 300)}
+		rule := &Rule{Source: source, Target: []Symbol{299 - source[1], source[2]}, Links: []Link{{1, 0}, {2, 1}}}
+		if i%300 == i/300%300 {
+			rule.Target, rule.Links = rule.Target[1:], []Link{{2, 0}}
+		}
+		rule.LHS = 2 + Label(rule.Target[0]%12*12+rule.Target[len(rule.Target)-1]%12)
+		rule.Features = []Feature{{0, -float32(i%1009+1) / 100}, {1, 1}}
+		rules[i] = rule
+	}
+	return rules
+}
+
+func TestSampledGrammarIsWholeAndTheSameOnAnyThreads(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles more rules than a sample holds")
+	}
+	rules := regular(codeSample + 5000)
+	one := compiled(t, rules, drawNames(), func(w *Writer) { w.Threads = 1 })
+	if !bytes.Equal(one, compiled(t, rules, drawNames(), func(w *Writer) { w.Threads = 3 })) {
+		t.Error("the bytes depend on the threads")
+	}
+	sameRules(t, openBytes(t, one), rules)
+}
+
+func TestWhatFollowsFromTheSourceTakesLittleRoom(t *testing.T) {
+	rules := regular(90_000)
+	g := openBytes(t, compiled(t, rules, drawNames(), func(w *Writer) { w.Quantize = true }))
+	// A side takes 11 bits to find, the one real value 6, and each other field 1. In full, the words and the label would take 23.
+	if bits := float64(8*g.Section("rules").Size()) / float64(len(rules)); bits > 24 {
+		t.Errorf("a rule takes %.1f bits", bits)
+	}
+}
+
+func TestQuantizingRoundsEachFeatureToItsScale(t *testing.T) {
+	r, rules := rand.New(rand.NewPCG(4, 4)), regular(1000)
+	for _, rule := range rules {
+		rule.Features = []Feature{{0, -30 * r.Float32()}, {1, r.Float32() / 1000}, {2, 1}, {3, -float32(1 + r.IntN(500))}, {70, r.Float32()}}
+	}
+	g := openBytes(t, compiled(t, rules, drawNames(), func(w *Writer) { w.Quantize = true }))
+	tolerances, distinct := map[int32]float64{0: LogStep / 2, 1: 0.001 / 64}, map[Feature]bool{}
+	for i, got := range check.Must(readAll(g)) {
+		values := map[int32]float32{}
+		for _, f := range got.Features {
+			values[f.ID], distinct[f] = f.Value, true
+			if f.ID < DenseFeatures && (f.Value < g.Ranges[f.ID][0] || f.Value > g.Ranges[f.ID][1]) {
+				t.Fatalf("%v lies outside %v", f, g.Ranges[f.ID])
+			}
+		}
+		for _, want := range rules[i].Features {
+			if math.Abs(float64(values[want.ID]-want.Value)) > tolerances[want.ID] {
+				t.Fatalf("%v becomes %v", want, values[want.ID])
+			}
+		}
+	}
+	if maps.DeleteFunc(distinct, func(f Feature, _ bool) bool { return f.ID > 1 }); len(distinct) > 120+66 {
+		t.Errorf("the rounded features have %d values", len(distinct))
+	}
+}
+
+func TestFlippedByteIsAnErrorNeverAnotherRule(t *testing.T) {
+	rules := drawRules(300)
+	sound, path := compiled(t, rules, drawNames(), lossless), filepath.Join(t.TempDir(), "grammar")
+	for at := 0; at < len(sound); at += 211 {
+		flipped := slices.Clone(sound)
+		flipped[at] ^= 1 << (at % 8)
+		check.OK(t, os.WriteFile(path, flipped, 0o600))
+		g, err := Open(path)
+		if err != nil {
+			continue
+		}
+		got, _ := readAll(g)
+		if !slices.EqualFunc(got, rules[:len(got)], func(a, b *Rule) bool { return fmt.Sprint(a) == fmt.Sprint(b) }) || g.Check() == nil {
+			t.Errorf("damage at byte %d goes unnoticed", at)
+		}
+		check.OK(t, g.Close())
+	}
+}
+
+// FuzzPackedGrammar patches a grammar and gives it sound checksums again, so that the decoder meets the nonsense.
+func FuzzPackedGrammar(f *testing.F) {
+	sound := openBytes(f, compiled(f, drawRules(200), drawNames(), lossless))
+	sections := sound.Sections()
+	for i := range sections {
+		f.Add(uint(i), uint(0), []byte{0xff, 0, 0, 0, 0, 0})
+		f.Add(uint(i), uint(37), []byte("patch"))
+		f.Add(uint(i), uint(sound.Section(sections[i]).Size()-8), []byte{33, 2})
+	}
+	f.Fuzz(func(t *testing.T, section, at uint, patch []byte) {
+		var out bytes.Buffer
+		w := binfmt.NewWriter(&out, format(packedVersion))
+		for i, name := range sections {
+			content := sound.Section(name).Copy()
+			if uint(i) == section%uint(len(sections)) {
+				copy(content[at%uint(len(content)+1):], patch)
+			}
+			w.Section(name)
+			w.Append(content)
+		}
+		check.Must(w.Finish())
+		g, err := Open(testdir.Write(t, "grammar", out.String()))
+		if err == nil {
+			err = errors.Join(g.Check(), g.Close())
+		}
+		if err != nil && !errors.Is(err, binfmt.ErrDamaged) {
+			t.Errorf("got %v", err)
+		}
+	})
 }
 
 func FuzzRecord(f *testing.F) {
 	r := rand.New(rand.NewPCG(2, 2))
 	for range 10 {
-		f.Add(drawRule(r).AppendRecord(nil, nil))
+		f.Add(drawRule(r).AppendRecord(nil))
 	}
 	f.Fuzz(func(t *testing.T, record []byte) {
 		var rule Rule
-		if rule.ReadRecord(record, nil) && slices.ContainsFunc(rule.Target, func(s Symbol) bool { return s.IsGap() && s.GapIndex() >= len(rule.Gaps) }) {
+		if rule.ReadRecord(record) && slices.ContainsFunc(rule.Target, func(s Symbol) bool { return s.IsGap() && s.GapIndex() >= len(rule.Gaps) }) {
 			t.Errorf("%+v uses a gap that it does not have", rule)
 		}
 	})
-}
-
-// covers is the slow twin of Filter: it tries every width for every gap.
-func covers(source []Symbol, span []string) bool {
-	if len(source) == 0 || len(span) == 0 {
-		return len(source) == len(span)
-	}
-	if source[0] >= 0 {
-		return span[0] == fmt.Sprint(source[0]) && covers(source[1:], span[1:])
-	}
-	return covers(source[1:], span[1:]) || covers(source, span[1:])
-}
-
-func TestFilterKeepsExactlyWhatMatches(t *testing.T) {
-	r := rand.New(rand.NewPCG(3, 3))
-	var vocabulary Vocabulary
-	for _, word := range strings.Fields("0 1 2 3") {
-		vocabulary.Add(word)
-	}
-	for range 100 {
-		sentences, maxSpan := make([][]string, r.IntN(5)), r.IntN(8)
-		var spans [][]string
-		for i := range sentences {
-			for range r.IntN(12) {
-				sentences[i] = append(sentences[i], fmt.Sprint(r.IntN(5)))
-				for width := 1; width <= min(len(sentences[i]), cmp.Or(maxSpan, 99)); width++ {
-					spans = append(spans, sentences[i][len(sentences[i])-width:])
-				}
-			}
-		}
-		filter := NewFilter(sentences, &vocabulary, maxSpan).Fork()
-		for range 100 {
-			source, gaps := drawSource(r, 4, 1+r.IntN(5))
-			want := gaps == len(source) || slices.ContainsFunc(spans, func(span []string) bool { return covers(source, span) })
-			if filter.Keeps(source) != want {
-				t.Fatalf("%v in %v within %d words: want %v", source, sentences, maxSpan, want)
-			}
-		}
-	}
 }

@@ -1,61 +1,34 @@
 package grammar
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io"
 	"slices"
 
 	"github.com/stele-mt/stele/binfmt"
+	"github.com/stele-mt/stele/internal/atomicfile"
 	"github.com/stele-mt/stele/trie"
 )
 
-// Summary describes a compiled grammar.
-type Summary struct {
-	Rules       int64 `json:"rules"`
-	Sides       int64 `json:"sides"` // distinct unlabelled source sides
-	GoalRules   int64 `json:"goal_rules"`
-	MaxGaps     int   `json:"max_gaps"`
-	MaxSource   int   `json:"max_source"` // symbols
-	Labeled     bool  `json:"labeled"`    // some label is neither X nor Goal
-	Preferences bool  `json:"preferences"`
-	// UnaryLabels are the left-hand sides of rules whose source is one gap.
-	UnaryLabels []Label `json:"unary_labels"`
-	// Ranges holds the lowest and highest value of each dense feature, 0 included.
-	Ranges [][2]float32 `json:"ranges"`
-}
-
-func (s *Summary) add(r *Rule) {
-	s.Rules++
-	s.MaxGaps, s.MaxSource = max(s.MaxGaps, len(r.Gaps)), max(s.MaxSource, len(r.Source))
-	s.Labeled = s.Labeled || r.LHS > X || slices.ContainsFunc(r.Gaps, func(l Label) bool { return l > X })
-	s.Preferences = s.Preferences || len(r.Labelings) > 0
-	if r.LHS == Goal {
-		s.GoalRules++
-	}
-	if len(r.Source) == 1 && len(r.Gaps) == 1 {
-		if at, found := slices.BinarySearch(s.UnaryLabels, r.LHS); !found {
-			s.UnaryLabels = slices.Insert(s.UnaryLabels, at, r.LHS)
-		}
-	}
-	for _, f := range r.Features {
-		if f.ID < DenseFeatures {
-			if bounds := &s.Ranges[f.ID]; f.Value < bounds[0] {
-				bounds[0] = f.Value
-			} else if f.Value > bounds[1] {
-				bounds[1] = f.Value
-			}
-		}
-	}
-}
-
-// Writer streams sorted rules into a compiled grammar. Its memory grows with
-// the vocabularies, not with the rules.
+// Writer turns sorted rules into a compiled grammar. Short codes need statistics
+// of all the rules, so it stages them in a temporary plain grammar, and packs that.
 type Writer struct {
-	file          *binfmt.Writer
+	// Quantize rounds the values of the dense features to multiples of Step, a power
+	// of two. If that is 0, each feature gets a step that suits its range.
+	Quantize bool
+	Step     float32
+	// Threads is the number to pack with; 0 is all cores.
+	Threads int
+
+	out           io.Writer
+	staged        *atomicfile.File
+	file          *binfmt.Writer // into staged
 	cells, starts *binfmt.Spool
 	trie          *trie.Builder
-	book          Codebook
 	summary       Summary
+	wordLabels    wordLabels
 
 	size           uint64 // of the rules section
 	key, lastKey   []trie.Symbol
@@ -65,16 +38,20 @@ type Writer struct {
 // NewWriter starts a grammar that goes to out, with temporary files in the
 // folder scratch. Defer its Discard.
 func NewWriter(out io.Writer, scratch string) (*Writer, error) {
-	cells, err := binfmt.NewSpool(scratch)
+	w := &Writer{out: out}
+	var err error
+	w.staged, err = atomicfile.Create(scratch)
+	if err == nil {
+		w.cells, err = binfmt.NewSpool(scratch)
+	}
+	if err == nil {
+		w.starts, err = binfmt.NewSpool(scratch)
+	}
 	if err != nil {
+		w.Discard()
 		return nil, err
 	}
-	starts, err := binfmt.NewSpool(scratch)
-	if err != nil {
-		cells.Discard()
-		return nil, err
-	}
-	w := &Writer{file: binfmt.NewWriter(out, format()), cells: cells, starts: starts, trie: trie.NewBuilder(cells)}
+	w.file, w.trie = binfmt.NewWriter(w.staged, format(plainVersion)), trie.NewBuilder(w.cells)
 	w.summary.Ranges = make([][2]float32, DenseFeatures)
 	w.file.Section("rules")
 	return w, nil
@@ -93,19 +70,12 @@ func (w *Writer) Add(r *Rule) error {
 		}
 		w.summary.Sides++
 		w.starts.AppendUint64(w.size)
-		shared := 0
-		for shared < min(len(w.key), len(w.lastKey)) && w.key[shared] == w.lastKey[shared] {
-			shared++
-		}
-		w.record = appendUint(w.record[:0], shared)
-		for _, symbol := range w.key[shared:] {
-			w.record = appendUint(w.record, symbol)
-		}
-		framed = append(appendUint(framed, len(w.record)), w.record...)
+		framed = append(framed, 0) // an empty header
 		w.key, w.lastKey = w.lastKey, w.key
 	}
 	w.summary.add(r)
-	w.record = r.AppendRecord(w.record[:0], &w.book)
+	w.wordLabels.add(r)
+	w.record = r.AppendRecord(w.record[:0])
 	w.framed = append(appendUint(framed, len(w.record)), w.record...)
 	w.file.Append(w.framed)
 	w.size += uint64(len(w.framed))
@@ -113,32 +83,62 @@ func (w *Writer) Add(r *Rule) error {
 }
 
 // Finish completes the grammar and returns its identity, a hash of its content.
-func (w *Writer) Finish(names *Names) (uint64, error) {
-	if err := w.trie.Finish(); err != nil {
+func (w *Writer) Finish(ctx context.Context, names *Names) (identity uint64, err error) {
+	if err := w.finishStaged(names); err != nil {
 		return 0, err
+	}
+	staged, err := Open(w.staged.Name())
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, staged.Close()) }()
+	return newPacker(staged, w.steps(), w.Threads).pack(ctx, w.out, names, w.wordLabels)
+}
+
+// steps returns the step of each dense feature, or nil to keep the values exact.
+func (w *Writer) steps() (steps []float32) {
+	if w.Quantize {
+		for _, bounds := range w.summary.Ranges {
+			steps = append(steps, cmp.Or(w.Step, stepFor(bounds)))
+		}
+	}
+	return steps
+}
+
+func (w *Writer) finishStaged(names *Names) error {
+	if err := w.trie.Finish(); err != nil {
+		return err
 	}
 	w.starts.AppendUint64(w.size)
 	w.file.WriteSpool("sides", w.starts)
+	w.starts.Discard()
 	w.file.WriteSpool("trie", w.cells)
+	w.cells.Discard()
 	w.file.Section("codebook")
-	for _, values := range w.book.values {
-		coded := appendUint(nil, len(values))
-		for _, value := range values {
-			coded = binfmt.AppendFloat(coded, value)
-		}
-		w.file.Append(coded)
-	}
-	w.file.WriteStrings("source", names.Source.All())
-	w.file.WriteStrings("target", names.Target.All())
-	w.file.WriteStrings("labels", names.Labels.All())
-	w.file.WriteStrings("features", names.Features.All())
+	w.file.Append(make([]byte, DenseFeatures))
 	w.summary.Ranges = w.summary.Ranges[:min(names.Features.Len(), DenseFeatures)]
-	binfmt.WriteJSON(w.file, "summary", w.summary)
-	return w.file.Finish()
+	_, err := finish(w.file, names, w.summary)
+	return err
+}
+
+// finish writes what grammars of both versions end with.
+func finish(file *binfmt.Writer, names *Names, summary Summary) (identity uint64, err error) {
+	file.WriteStrings("source", names.Source.All())
+	file.WriteStrings("target", names.Target.All())
+	file.WriteStrings("labels", names.Labels.All())
+	file.WriteStrings("features", names.Features.All())
+	binfmt.WriteJSON(file, "summary", summary)
+	return file.Finish()
 }
 
 // Discard removes the temporary files.
 func (w *Writer) Discard() {
-	w.cells.Discard()
-	w.starts.Discard()
+	if w.staged != nil {
+		w.staged.Discard()
+	}
+	for _, spool := range [...]*binfmt.Spool{w.cells, w.starts} {
+		if spool != nil {
+			spool.Discard()
+		}
+	}
 }

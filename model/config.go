@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 )
 
-// Version is the version of model.toml that this release reads and writes.
-const Version = 1
+// Version is the version of model.toml that this release writes. It reads the earlier ones too.
+const Version = 2
 
 // Match is a way to match the labels of gaps with those of their fillers.
 type Match string

@@ -79,8 +79,8 @@ func readText(dir string) (Config, Weights, error) {
 func readConfig(path string) (Config, error) {
 	var config Config
 	err := ReadTOML(path, &config)
-	if version := config.Format.Version; version != 0 && version != Version {
-		return config, fmt.Errorf("%s: format version %d is not supported: this release reads version %d", path, version, Version)
+	if version := config.Format.Version; version < 0 || version > Version {
+		return config, fmt.Errorf("%s: format version %d is not supported: this release reads versions 1 to %d", path, version, Version)
 	}
 	if err != nil {
 		return config, err

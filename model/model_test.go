@@ -173,7 +173,7 @@ func TestBadConfigurationIsRefusedByName(t *testing.T) {
 		{"max_span = 10", "max_span = -1"}:             "negative",
 		{"'strict'", "'fuzzy'"}:                        `"fuzzy"`,
 		{"file = '", "file = '../"}:                    "not inside the model's folder",
-		{"version = 1", "version = 2\nnew = 1"}:        "version 2 is not supported",
+		{"version = 2", "version = 3\nnew = 1"}:        "version 3 is not supported",
 		{"value = 1.0", "value = nan"}:                 "not a finite number",
 		{"value = 1.0", "value = 1.0\nlabel = 'GOAL'"}: "goal label",
 	} {

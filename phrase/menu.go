@@ -42,7 +42,6 @@ type menu struct {
 func (s *Search) gatherOptions() {
 	s.cells = slices.DeleteFunc(append(s.cells[:0], s.sentence.Chart.Cells...), chart.Cell.IsGoal)
 	slices.SortFunc(s.cells, func(a, b chart.Cell) int { return int(cmp.Or(a.Start-b.Start, a.End-b.End)) })
-	s.sentence.ListAll()
 	s.optionList, s.spans, s.spansAt = append(s.optionList[:0], option{}), s.spans[:0], s.spansAt[:0]
 	for _, cell := range s.cells {
 		for int32(len(s.spansAt)) < cell.Start {
@@ -60,9 +59,10 @@ func (s *Search) addSpan(cell chart.Cell) {
 	sentence, ranked, best := s.sentence, s.ranked[:0], impossible
 	for _, match := range sentence.Chart.Matches[cell.FirstMatch:cell.LastMatch] {
 		for _, rule := range sentence.Heads(match.Side) {
-			for ; rule != 0 && best-sentence.Rules[rule].Score <= s.budget.optionReach; rule = sentence.Load(rule).Next {
-				best = max(best, sentence.Rules[rule].Score)
-				ranked = append(ranked, chart.Priority(sentence.Rules[rule].Score, rule))
+			for rule != 0 && best-sentence.Rules[rule].Score <= s.budget.optionReach {
+				r := sentence.Load(rule)
+				best, ranked = max(best, r.Score), append(ranked, chart.Priority(r.Score, rule))
+				rule = r.Next
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/stage"
 	"github.com/stele-mt/stele/internal/textio"
@@ -68,7 +69,7 @@ func ExtractModel(ctx context.Context, job Job, out string) (extract.Stats, erro
 	var g grammarFile
 	p := &pipeline{Job: job, Trained: newTrained(job, nil)}
 	cost, err := stage.Measure(func() (err error) {
-		g, err = compileRules(ctx, extractor, draft, len(job.Filters) > 0)
+		g, err = compileRules(ctx, extractor, draft, compile.Options{Threads: job.Threads}, len(job.Filters) > 0)
 		return err
 	})
 	if err != nil {

@@ -177,7 +177,9 @@ func (p *pipeline) countRules(ctx context.Context, extraction, inputs []any) (co
 	}
 	extractor.resources = p.Resources // which has news of shards to tell
 	// The model's own grammar has no counts, and may be filtered to other sentences.
-	g, err := checkpoint(p, "counted", extraction, func() (grammarFile, error) { return compileRules(ctx, extractor, p.store.Draft(), true) })
+	g, err := checkpoint(p, "counted", extraction, func() (grammarFile, error) {
+		return compileRules(ctx, extractor, p.store.Draft(), p.storage(), true)
+	})
 	if err != nil {
 		return counts, err
 	}
@@ -243,8 +245,8 @@ func checkpoint[Result any](p *pipeline, name string, inputs []any, work func() 
 }
 
 // addCounted is compile.AddSorted into the store, with a count of the rules.
-func (p *pipeline) addCounted(produce func(add func(*grammar.Rule) error) (*grammar.Names, error)) (g grammarFile, err error) {
-	g.File, err = compile.AddSorted(p.store.Draft(), func(add func(*grammar.Rule) error) (*grammar.Names, error) {
+func (p *pipeline) addCounted(ctx context.Context, produce func(add func(*grammar.Rule) error) (*grammar.Names, error)) (g grammarFile, err error) {
+	g.File, err = compile.AddSorted(ctx, p.store.Draft(), p.storage(), func(add func(*grammar.Rule) error) (*grammar.Names, error) {
 		return produce(func(r *grammar.Rule) error { g.Rules++; return add(r) })
 	})
 	return g, err
@@ -264,7 +266,7 @@ func (p *pipeline) reestimate(ctx context.Context, file string, batches []string
 		return grammarFile{}, err
 	}
 	defer func() { err = errors.Join(err, heuristic.Close()) }()
-	return p.addCounted(func(add func(*grammar.Rule) error) (*grammar.Names, error) {
+	return p.addCounted(ctx, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
 		return counts.Reestimate(ctx, heuristic, p.Combine, p.CombineWeight, add)
 	})
 }

@@ -90,7 +90,7 @@ func (p *pipeline) learnHRSCFG(ctx context.Context) error {
 	p.noteSkips(emStage, e.Skips)
 	p.note(emStage, "the cross-validated log likelihood went from %.0f to %.0f; skipped pairs: %d",
 		e.LogLikelihoods[0], e.LogLikelihoods[len(e.LogLikelihoods)-1], len(e.Skips))
-	files, err := do(p, extractStage, []any{inputs, e.Counts, p.MinCount, input}, func() ([2]grammarFile, error) {
+	files, err := do(p, extractStage, []any{inputs, e.Counts, p.MinCount, input, p.storage().Step}, func() ([2]grammarFile, error) {
 		return p.compileHRSCFG(ctx, trainer, e, input)
 	})
 	if err != nil {
@@ -196,10 +196,10 @@ func (p *pipeline) compileHRSCFG(ctx context.Context, trainer func() (*hrscfg.Tr
 	if err != nil {
 		return files, err
 	}
-	if files[0], err = p.addCounted(g.Structure); err != nil {
+	if files[0], err = p.addCounted(ctx, g.Structure); err != nil {
 		return files, err
 	}
 	options := p.withResources(extraction{text: t.Text(), input: input, scratch: p.store.Dir})
-	files[1], err = p.addCounted(func(add func(*grammar.Rule) error) (*grammar.Names, error) { return g.Phrases(ctx, options, add) })
+	files[1], err = p.addCounted(ctx, func(add func(*grammar.Rule) error) (*grammar.Names, error) { return g.Phrases(ctx, options, add) })
 	return files, err
 }

@@ -146,11 +146,11 @@ func checkRules(stats extract.Stats, filtered bool) error {
 	return nil
 }
 
-func compileRules(ctx context.Context, extractor *extractor, draft *model.Draft, filtered bool) (g grammarFile, err error) {
+func compileRules(ctx context.Context, extractor *extractor, draft *model.Draft, options compile.Options, filtered bool) (g grammarFile, err error) {
 	if err := extractor.checkDisk(ctx, draft.Dir, grammarBytes); err != nil {
 		return g, err
 	}
-	g.File, err = compile.AddSorted(draft, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
+	g.File, err = compile.AddSorted(ctx, draft, options, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
 		g.Stats, err = extractor.Run(ctx, add)
 		return extractor.Names(), cmp.Or(err, checkRules(g.Stats, filtered))
 	})
@@ -173,7 +173,7 @@ func (p *pipeline) addExtracted(ctx context.Context, options extract.Options) er
 	if err != nil {
 		return err
 	}
-	inputs := []any{p.corpus.Training, p.links, annotations, p.Rules, fmt.Sprintf("%v", options)}
+	inputs := []any{p.corpus.Training, p.links, annotations, p.Rules, fmt.Sprintf("%v", options), p.storage().Step}
 	if input != nil {
 		inputs = append(inputs, input, p.MaxSpan)
 	}
@@ -182,7 +182,7 @@ func (p *pipeline) addExtracted(ctx context.Context, options extract.Options) er
 		if err != nil {
 			return grammarFile{}, err
 		}
-		return compileRules(ctx, extractor, p.store.Draft(), input != nil)
+		return compileRules(ctx, extractor, p.store.Draft(), p.storage(), input != nil)
 	})
 	p.addGrammar(g, options)
 	return err

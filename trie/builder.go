@@ -101,7 +101,7 @@ func (b *Builder) place(family []child) uint32 {
 	slices.SortFunc(family, func(x, y child) int { return cmp.Compare(x.symbol, y.symbol) })
 	base := b.findBase(family)
 	end := base + int64(family[len(family)-1].symbol) + 1
-	if end > maxCells {
+	if end >= maxCells {
 		b.err = ErrTooLarge
 		return 0
 	}

@@ -32,7 +32,7 @@ type Keys struct {
 func (t *Trie) Keys(symbols, maxLength int) *Keys {
 	k := &Keys{t, t.newByBase(symbols), maxLength}
 	for position := range t.Cells() {
-		if node := t.nodeAt(position); node.HasChildren() {
+		if _, node := t.cell(position); node.HasChildren() {
 			*k.parents.at(node.base) = uint32(position + 1)
 		}
 	}
@@ -44,13 +44,14 @@ func (k *Keys) Each(first, end int64, visit func(value uint32, key []Symbol) err
 	t := k.trie
 	var key []Symbol
 	for position := first; position < min(end, t.Cells()); position++ {
-		value, isKey := t.nodeAt(position).Value()
+		_, node := t.cell(position)
+		value, isKey := node.Value()
 		if !isKey {
 			continue
 		}
 		key = key[:0]
 		for at := position; at >= 0 && at < t.count && len(key) < k.maxLength; {
-			symbol := t.checkAt(at) - 1
+			symbol, _ := t.cell(at)
 			key = append(key, symbol)
 			at = int64(*k.parents.at(uint32(at) - symbol)) - 1
 		}
@@ -66,8 +67,8 @@ func (k *Keys) Each(first, end int64, visit func(value uint32, key []Symbol) err
 func (t *Trie) Walk(symbols int, visit func(value uint32, key []Symbol) error) error {
 	firstChildren, siblings := t.newByBase(symbols), make([]uint32, t.Cells())
 	for position := t.count - 1; position >= 0; position-- {
-		if check := t.checkAt(position); check != 0 {
-			first := firstChildren.at(uint32(position) - (check - 1))
+		if symbol, node := t.cell(position); node != (Node{}) {
+			first := firstChildren.at(uint32(position) - symbol)
 			siblings[position], *first = *first, uint32(position+1)
 		}
 	}
@@ -90,7 +91,8 @@ func (t *Trie) Walk(symbols int, visit func(value uint32, key []Symbol) error) e
 			}
 			next = siblings[path[len(path)-1]-1]
 		}
-		path, key = append(path, next), append(key, t.checkAt(int64(next-1))-1)
-		node = t.nodeAt(int64(next - 1))
+		var symbol Symbol
+		symbol, node = t.cell(int64(next - 1))
+		path, key = append(path, next), append(key, symbol)
 	}
 }

@@ -6,10 +6,12 @@
 // child it is. That lets the builder place children before their parent, and
 // write each cell once.
 //
-// A Builder writes plain cells of 12 bytes. Pack turns them into about 4.
+// A Builder writes plain cells of 12 bytes. Pack turns them into 4 or 5 for each node.
 package trie
 
 import (
+	"encoding/binary"
+
 	"github.com/stele-mt/stele/binfmt"
 )
 
@@ -38,7 +40,7 @@ type Trie struct {
 // Open reads the trie that a Builder wrote to the section.
 func Open(cells binfmt.Section) Trie {
 	t := Trie{plain: cells, count: cells.Size()/cellSize - 1}
-	t.root = t.nodeAt(t.count)
+	_, t.root = t.cell(t.count)
 	return t
 }
 
@@ -48,29 +50,29 @@ func (t *Trie) Root() Node { return t.root }
 // Cells returns the number of cells, used or not.
 func (t *Trie) Cells() int64 { return t.count + 1 }
 
-// checkAt returns 1 + the symbol of a cell, or 0 if it is empty.
-func (t *Trie) checkAt(position int64) uint32 {
+// cell returns what a cell holds. An empty one holds the zero Node.
+func (t *Trie) cell(position int64) (Symbol, Node) {
 	if t.packed != nil {
-		return uint32(t.packed.checks.Get(uint64(position)))
+		return t.packed.cell(position)
 	}
-	return uint32(t.plain.Uint64(position * cellSize))
-}
-
-func (t *Trie) nodeAt(position int64) Node {
-	if t.packed != nil {
-		return t.packed.nodeAt(position)
+	cell := t.plain.Bytes(position*cellSize, (position+1)*cellSize)
+	if len(cell) < cellSize {
+		return 0, Node{}
 	}
-	fields := t.plain.Uint64(position*cellSize + 4)
-	return Node{base: uint32(fields), value: uint32(fields >> 32)}
+	return binary.LittleEndian.Uint32(cell) - 1, Node{binary.LittleEndian.Uint32(cell[4:]), binary.LittleEndian.Uint32(cell[8:])}
 }
 
 // Child extends a prefix by one symbol.
 func (t *Trie) Child(parent Node, symbol Symbol) (Node, bool) {
 	position := int64(parent.base + symbol) // wraps, so bases can be negative
-	if parent.base == 0 || position >= t.count || t.checkAt(position)-1 != symbol {
+	if parent.base == 0 || position >= t.count {
 		return Node{}, false
 	}
-	return t.nodeAt(position), true
+	stored, child := t.cell(position)
+	if stored != symbol || child == (Node{}) {
+		return Node{}, false
+	}
+	return child, true
 }
 
 // Find returns the value of a key.

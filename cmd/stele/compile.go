@@ -62,12 +62,17 @@ LexicalReordering0_0, ...
 	flags.StringVar((*string)(&f.config.Search.Match), "match", string(model.Strict), "the model's `MODE` of label matching: strict or soft")
 	flags.IntVar(&f.config.Search.TableLimit, "table-limit", model.DefaultTableLimit, "the model's number of rules tried for each source side; 0 is all")
 	flags.StringVar(&f.out, "out", "", "`MODEL` folder to write or replace")
+	addQuantizeFlag(cmd, &f.options.Quantize)
 	addMemoryFlag(cmd, &f.options.Memory, compile.DefaultMemory)
 	addThreadsFlag(cmd, &f.options.Threads)
 	f.phrases.add(cmd)
 	f.factors.add(cmd)
 	require(cmd, "rules", "weights", "out")
 	return cmd
+}
+
+func addQuantizeFlag(cmd *cobra.Command, quantize *bool) {
+	cmd.Flags().BoolVar(quantize, "quantize", false, "round the scores, which makes the model smaller (default: keep them exact)")
 }
 
 // forTable returns the value of a flag that is given once or for each table.

@@ -63,5 +63,6 @@ the rule that copies unknown words are not part of it.`,
 	flags.Var((*natural)(&options.TableLimit), "table-limit", "write only the best `N` rules of each source side")
 	flags.BoolVar(&options.NoLabels, "no-labels", false, "write X for each label, which makes plain Hiero of a model with soft matching")
 	flags.IntVar(&options.Reordering, "reordering", 0, "write the table of the model's `N`th reordering model, from 1, in place of the rules")
+	addThreadsFlag(cmd, &options.Threads)
 	return cmd
 }

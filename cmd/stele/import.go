@@ -42,6 +42,7 @@ and is not supported is refused by name.`,
 	}
 	cmd.Flags().StringVar(&out, "out", "", "`MODEL` folder to write or replace")
 	cmd.Flags().StringVar(&weights, "weights", "", "cdec's `FILE` of weights (default: the one that CONFIG names, or the file weights beside it)")
+	addQuantizeFlag(cmd, &options.Quantize)
 	addMemoryFlag(cmd, &options.Memory, compile.DefaultMemory)
 	addThreadsFlag(cmd, &options.Threads)
 	require(cmd, "out")

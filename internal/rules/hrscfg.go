@@ -42,7 +42,7 @@ func (m *Model) indexStructure() {
 				continue
 			}
 			for at, end := reader.Rules(side); at < end; {
-				rule, next := reader.Next(at, end)
+				rule, next := reader.Next(at, key)
 				if rule == nil || len(rule.Gaps) == 0 {
 					g.Damaged("a rule does not fit its source side")
 					break
@@ -82,7 +82,9 @@ func (b *binner) divide(s *Sentence) {
 			s.sides[id] = sideLists{first: 1, end: 1} // never to be listed
 		}
 	}
-	s.ListAll()
+	for side := range int32(len(s.sides)) {
+		s.Heads(side)
+	}
 	s.Chart.MoveCellsTo(&b.parsed)
 	b.s, b.firstBin, b.binLabels = s, append(b.firstBin[:0], 0), b.binLabels[:0]
 	b.sideOf.Clear()
@@ -163,7 +165,8 @@ func (b *binner) sideWithRule(side int32, key uint64) int32 {
 		*own = -1
 		if place := s.Model.structure.places.Get(key); place != 0 {
 			offset := s.Model.structure.offsets[place-1]
-			*own = b.addSideWith(side, s.Adopt(side, offset, s.grammars[s.Chart.Sides[side].Table].reader.Rule(offset)))
+			g := s.grammars[s.Chart.Sides[side].Table]
+			*own = b.addSideWith(side, s.Adopt(side, offset, g.reader.Rule(offset, g.keyOf(s.Chart.Sides[side]))))
 		}
 	}
 	return *own

@@ -20,30 +20,51 @@ func (s *Sentence) Heads(side int32) []int32 {
 	return s.heads[s.sides[side].first:s.sides[side].end]
 }
 
-// ListAll does the work of Heads for every side, faster than one by one.
-func (s *Sentence) ListAll() {
-	for _, g := range s.grammars {
-		g.prefetch()
-	}
-	for side := range int32(len(s.sides)) {
-		if s.sides[side].end == 0 {
-			s.listSide(side)
+// AppendBests appends, for each side in Chart.Sides, about the score of its best
+// rule, or none if it has no rules. That takes far less than to list the sides.
+func (s *Sentence) AppendBests(bests []float32, none float32) []float32 {
+	const meanRounding = 0.5 / levelsPerUnit
+	for id, side := range s.Chart.Sides {
+		b := farBest
+		if uint32(side.Table) < uint32(len(s.grammars)) && s.sides[id].end == 0 && !s.reorders(int32(id)) {
+			b = s.grammars[side.Table].best(side)
+		}
+		if b != farBest {
+			bests = append(bests, b.level().score()-meanRounding+s.sideScore(side))
+		} else if heads := s.Heads(int32(id)); len(heads) > 0 {
+			bests = append(bests, s.Rules[heads[0]].Score)
+		} else {
+			bests = append(bests, none)
 		}
 	}
+	return bests
 }
 
-// Listed returns about how many rules the lists so far hold, from all sources.
-func (s *Sentence) Listed() int {
-	const bytesPerRule = 6
-	return len(s.rankings)/bytesPerRule + s.held
+// reorders reports whether something in the sentence may change which rule of a side is best.
+func (s *Sentence) reorders(side int32) bool {
+	return len(s.Features.Local) > 0 || s.Chart.Required(side) != nil
+}
+
+// HasRules reports whether the lists of all sources hold at least so many rules.
+func (s *Sentence) HasRules(count int) bool {
+	for side := int32(0); len(s.sides) < count && s.listed < count && int(side) < len(s.sides); side++ {
+		s.Heads(side)
+	}
+	return max(len(s.sides), s.listed) >= count
+}
+
+// sideScore returns the score of the values that all the rules of a side have.
+func (s *Sentence) sideScore(side chart.Side) float32 {
+	if s.Model.Config.RuleCounts == nil && s.Chart.Arcs == nil {
+		return 0
+	}
+	s.addSideValues(side)
+	return s.Features.Values.Score()
 }
 
 func (s *Sentence) listSide(id int32) {
 	side, first, list := s.Chart.Sides[id], len(s.heads), &s.list
-	if s.Model.Config.RuleCounts != nil || s.Chart.Arcs != nil {
-		s.addSideValues(side)
-		s.sides[id].score = s.Features.Values.Score()
-	}
+	s.sides[id].score = s.sideScore(side)
 	list.side, list.added, list.Limit, list.ByLHS = id, list.added[:0], 0, false
 	if side.Table < 0 {
 		s.builtin.List(side, list)
@@ -108,9 +129,9 @@ func (s *Sentence) grammarOf(id int32) *stored {
 	return nil
 }
 
-// addParts adds the parts of a target side. No two runs of words are adjacent.
+// addParts adds the parts of a target side, and returns the score of its words. No two runs of words are adjacent.
 // toRun puts such words into s.ranker.run.
-func (s *Sentence) addParts(target []grammar.Symbol, toRun func(words []grammar.Symbol)) {
+func (s *Sentence) addParts(target []grammar.Symbol, toRun func(words []grammar.Symbol)) (score float32) {
 	if len(target) == 0 {
 		s.Parts = append(s.Parts, lm.Empty())
 	}
@@ -121,9 +142,10 @@ func (s *Sentence) addParts(target []grammar.Symbol, toRun func(words []grammar.
 			continue
 		}
 		toRun(target[:n])
-		fragment, _ := s.Joiner().Phrase(s.ranker.run)
-		s.Parts, target = append(s.Parts, fragment), target[n:]
+		fragment, own := s.words.Phrase(s.ranker.run, n)
+		s.Parts, target, score = append(s.Parts, fragment), target[n:], score+own
 	}
+	return score
 }
 
 // leadingWords returns how many symbols come before the first gap.

@@ -3,15 +3,14 @@ package rules
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/lm"
+	"github.com/stele-mt/stele/trie"
 )
 
 // Selection says which rules of a source side a search tries.
@@ -39,10 +38,14 @@ type ranker struct {
 	readers []*grammar.Reader
 	run     [][]lm.Word // some words' ids in each LM
 
-	rules    []rankedRule
-	groups   []rankedGroup
-	labels   []grammar.Label
-	entries  []byte
+	// The side that was collected last.
+	key        []trie.Symbol
+	first, end grammar.Offset
+	arity      int
+	rules      []rankedRule
+	groups     []rankedGroup
+	labels     []grammar.Label
+
 	tieTexts [2][]byte
 }
 
@@ -93,43 +96,45 @@ func (r *ranker) ceiling(table int, target []grammar.Symbol) float32 {
 	return r.sumRuns(table, target, (*feature.Words).Ceiling) + roundingMargin
 }
 
-// appendRanking appends the ranking of one side: the offset of its first rule,
-// then its lists, best first. A list is its gap labels, if it is ByLabels, its
-// size in bytes, and for each rule the estimate and the distance from that offset.
-func (r *ranker) appendRanking(out []byte, table int, side grammar.Side, selection Selection) []byte {
-	first, arity := r.collect(table, side, selection)
+// findBest returns what writeRecord would for a side, with few probes of the LMs.
+func (r *ranker) findBest(table int, side grammar.Side, key []trie.Symbol) best {
+	reader, bar := r.readers[table], float32(math.Inf(-1))
+	first, end := reader.Rules(side)
+	for at := first; at < end; {
+		rule, next := reader.Next(at, key)
+		if rule == nil {
+			break
+		}
+		if own := r.ruleWeights[table].score(rule.Features); at == first || own+r.ceiling(table, rule.Target) >= bar {
+			bar = max(bar, own+r.targetScore(table, rule.Target))
+		}
+		at = next
+	}
+	return bestOf(levelOf(bar))
+}
+
+// rank is collect with the lists in order too.
+func (r *ranker) rank(table int, side grammar.Side, key []trie.Symbol, selection Selection) {
+	r.collect(table, side, key, selection)
 	if len(r.groups) > 1 {
 		slices.SortFunc(r.groups, func(a, b rankedGroup) int { return r.compare(table, r.rules[a.start], r.rules[b.start]) })
 	}
-	out = binary.AppendUvarint(out, uint64(first))
-	for _, group := range r.groups {
-		if selection.ByLabels {
-			for _, label := range r.labels[group.labels:][:arity] {
-				out = binary.AppendUvarint(out, uint64(label))
-			}
-		}
-		entries := r.entries[:0]
-		for _, rule := range r.rules[group.start:group.end] {
-			entries = binary.AppendUvarint(binfmt.AppendFloat(entries, rule.estimate), uint64(rule.offset-first))
-		}
-		out, r.entries = append(binary.AppendUvarint(out, uint64(len(entries))), entries...), entries
-	}
-	return out
 }
 
 // collect fills r.groups with the best rules of a side, in order.
-func (r *ranker) collect(table int, side grammar.Side, selection Selection) (first grammar.Offset, arity int) {
+func (r *ranker) collect(table int, side grammar.Side, key []trie.Symbol, selection Selection) {
 	r.rules, r.groups, r.labels = r.rules[:0], r.groups[:0], r.labels[:0]
 	if own := r.Config.Grammars[table].TableLimit; own != nil && selection.Limit == r.Config.Search.TableLimit {
 		selection.Limit = *own
 	}
-	reader := r.readers[table]
+	reader, arity := r.readers[table], 0
 	first, end := reader.Rules(side)
+	r.key, r.first, r.end = key, first, end
 	noBar := float32(math.Inf(-1))
 	bar := noBar // the worst rule that the open group kept when it was last trimmed
 	var lhs grammar.Label
 	for at := first; at < end; {
-		rule, next := reader.Next(at, end)
+		rule, next := reader.Next(at, key)
 		if rule == nil || at > first && len(rule.Gaps) != arity {
 			r.Grammars[table].Damaged("the rules of a source side disagree")
 			break
@@ -162,7 +167,7 @@ func (r *ranker) collect(table int, side grammar.Side, selection Selection) (fir
 		}
 	}
 	r.trim(table, selection.Limit)
-	return first, arity
+	r.arity = arity
 }
 
 // trim sorts the last group and cuts it to the limit.
@@ -189,7 +194,7 @@ func (r *ranker) compare(table int, a, b rankedRule) int {
 	g := r.Grammars[table]
 	for i, offset := range [...]grammar.Offset{a.offset, b.offset} {
 		text := r.tieTexts[i][:0]
-		if rule := r.readers[table].Shape(offset); rule != nil {
+		if rule := r.readers[table].Shape(offset, r.key); rule != nil {
 			for _, symbol := range rule.Target {
 				text = append(text, 0)
 				if symbol >= 0 {
@@ -212,7 +217,7 @@ func (r *ranker) compare(table int, a, b rankedRule) int {
 
 // spellRest spells a rule's features and links, to order the rare rules that differ in nothing else.
 func (r *ranker) spellRest(table int, offset grammar.Offset) (parts []string) {
-	if rule := r.readers[table].Rule(offset); rule != nil {
+	if rule := r.readers[table].Rule(offset, r.key); rule != nil {
 		for _, f := range rule.Features {
 			parts = append(parts, fmt.Sprint(r.Grammars[table].Features.Name(f.ID), "=", f.Value))
 		}

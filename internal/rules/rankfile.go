@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"sync"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -16,18 +15,28 @@ import (
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/parallel"
 	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/trie"
 )
 
 // A stored ranking spares the decoder from scoring every rule of a side to find
 // the best few. It is only ever a shortcut: its name hashes all that it depends
 // on, and without it the decoder computes the same bytes as it goes.
 
-func rankingFormat() binfmt.Format { return binfmt.Format{Kind: "ranking", Version: 1} }
+const (
+	oldRankingVersion = 1
+	rankingVersion    = 2
+)
+
+func rankingFormat(version uint64) binfmt.Format {
+	return binfmt.Format{Kind: "ranking", Version: version}
+}
 
 type storedRanking struct {
-	file          *binfmt.File
-	selection     Selection
-	lists, starts binfmt.Section
+	file      *binfmt.File
+	selection Selection
+	bests     binfmt.Section
+	records   binfmt.Records
+	old       *oldRanking // in place of those two
 }
 
 // Selection returns the rules that the given settings try.
@@ -35,13 +44,13 @@ func (m *Model) Selection(match model.Match, tableLimit int) Selection {
 	return Selection{Limit: tableLimit, ByLabels: match == model.Strict && m.Labeled}
 }
 
-func (w *Weighted) rankingName(table int) string {
+func (w *Weighted) rankingName(table int, version uint64) string {
 	var lmWeights, unknownWeights []float32
 	for _, entry := range w.Config.LMs {
 		lmWeights, unknownWeights = append(lmWeights, w.Weights.Scaled(entry.Feature)), append(unknownWeights, w.Weights.Scaled(entry.UnknownFeature))
 	}
 	perWord := w.Weights.Scaled(w.Config.WordPenalty.Feature) * float32(w.Config.WordPenalty.Value)
-	key := fmt.Appendln(nil, rankingFormat(), w.Grammars[table].Identity(), w.ruleWeights[table], lmWeights, unknownWeights, perWord)
+	key := fmt.Appendln(fmt.Appendf(nil, "{ranking %d} ", version), w.Grammars[table].Identity(), w.ruleWeights[table], lmWeights, unknownWeights, perWord)
 	for _, m := range w.LMs {
 		key = binary.LittleEndian.AppendUint64(key, m.Identity())
 	}
@@ -68,14 +77,26 @@ func (w *Weighted) IsRanked() bool {
 	return true
 }
 
+// openRanking returns nil if the folder has no ranking for the weights.
 func (w *Weighted) openRanking(table int) (*storedRanking, error) {
-	file, err := binfmt.Open(filepath.Join(w.Dir, w.rankingName(table)), rankingFormat())
+	open := func(version uint64) (*binfmt.File, error) {
+		return binfmt.OpenInPlace(filepath.Join(w.Dir, w.rankingName(table, version)), rankingFormat(version))
+	}
+	file, err := open(rankingVersion)
+	if errors.Is(err, fs.ErrNotExist) {
+		file, err = open(oldRankingVersion)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	r := &storedRanking{file, binfmt.ReadJSON[Selection](file, "selection"), file.Section("lists"), file.Section("sides")}
+	r := &storedRanking{file: file, selection: binfmt.ReadJSON[Selection](file, "selection")}
+	if file.Version() == oldRankingVersion {
+		r.old = &oldRanking{file.Section("lists"), file.Section("sides"), r.selection.ByLabels}
+	} else {
+		r.bests, r.records = file.Section("bests"), file.Records("lists")
+	}
 	if err := file.Err(); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -92,7 +113,7 @@ func StoreRankings(ctx context.Context, draft *model.Draft, config model.Config,
 	defer func() { err = errors.Join(err, m.Close()) }()
 	w := m.weigh(weights)
 	for table := range m.Grammars {
-		names = append(names, w.rankingName(table))
+		names = append(names, w.rankingName(table, rankingVersion))
 		write := func(out io.Writer) error {
 			return w.Guard(func() error { return w.writeRanking(ctx, out, table, threads) })
 		}
@@ -104,96 +125,60 @@ func StoreRankings(ctx context.Context, draft *model.Draft, config model.Config,
 }
 
 func (w *Weighted) writeRanking(ctx context.Context, out io.Writer, table, threads int) error {
-	const batch = 2048
 	type rankedBatch struct {
-		lists []byte
-		ends  []int
+		bests   []byte
+		records binfmt.BitWriter
+		ends    []uint64
 	}
-	starts, err := binfmt.NewSpool(w.Dir)
+	bests, err := binfmt.NewSpool(w.Dir)
 	if err != nil {
 		return err
 	}
-	defer starts.Discard()
+	defer bests.Discard()
 	selection := w.Selection(w.Config.Search.Match, w.Config.Search.TableLimit)
 	rankers := make([]*ranker, parallel.Threads(threads))
-	sides, size := int(w.Grammars[table].Sides), 0
-	file := binfmt.NewWriter(out, rankingFormat())
-	file.Section("lists")
-	starts.AppendUint64(0)
-	err = parallel.OrderedFor(ctx, threads, 4, (sides+batch-1)/batch,
-		func(worker, index int) (ranked rankedBatch, _ error) {
+	file := binfmt.NewWriter(out, rankingFormat(rankingVersion))
+	records := file.Records("lists")
+	batches, eachSide := w.Grammars[table].Batches()
+	err = parallel.OrderedFor(ctx, threads, 4, batches,
+		func(worker, batch int) (*rankedBatch, error) {
 			if rankers[worker] == nil {
 				rankers[worker] = newRanker(w, nil)
 			}
-			ranked.ends = make([]int, 0, batch)
-			for side := index * batch; side < min((index+1)*batch, sides); side++ {
-				ranked.lists = rankers[worker].appendRanking(ranked.lists, table, grammar.Side(side), selection)
-				ranked.ends = append(ranked.ends, len(ranked.lists))
-			}
-			return ranked, w.Model.Err()
+			ranked := new(rankedBatch)
+			return ranked, eachSide(batch, func(side grammar.Side, key []trie.Symbol) error {
+				rankers[worker].rank(table, side, key, selection)
+				b := rankers[worker].writeRecord(&ranked.records, selection.ByLabels)
+				ranked.bests, ranked.ends = append(ranked.bests, byte(b)), append(ranked.ends, ranked.records.Len())
+				return w.Model.Err()
+			})
 		},
-		func(ranked rankedBatch) error {
-			for _, end := range ranked.ends {
-				starts.AppendUint64(uint64(size + end))
-			}
-			size += len(ranked.lists)
-			file.Append(ranked.lists)
-			return file.Err()
+		func(ranked *rankedBatch) error {
+			records.Add(ranked.records.Reader(), ranked.ends)
+			_, err := bests.Write(ranked.bests)
+			return errors.Join(err, file.Err())
 		})
 	if err != nil {
 		return err
 	}
-	file.WriteSpool("sides", starts)
+	records.Finish()
+	file.WriteSpool("bests", bests)
 	binfmt.WriteJSON(file, "selection", selection)
 	_, err = file.Finish()
 	return err
 }
 
-// appendCached is appendRanking, but computes each ranking only once.
-func (r *ranker) appendCached(out []byte, table int, side grammar.Side, selection Selection) []byte {
-	key := cacheKey{table, side, selection}
-	if ranking, ok := r.cache.get(key); ok {
-		return append(out, ranking...)
+func (r *storedRanking) best(side grammar.Side) best {
+	if stored := r.bests.Bytes(int64(side), int64(side)+1); len(stored) > 0 {
+		return max(best(stored[0]), farBest)
 	}
-	start := len(out)
-	out = r.appendRanking(out, table, side, selection)
-	r.cache.put(key, out[start:])
-	return out
+	return farBest
 }
 
-type cacheKey struct {
-	table     int
-	side      grammar.Side
-	selection Selection
-}
-
-// rankingCache holds the rankings computed so far. It empties when it is full:
-// the frequent sides, which are the costly ones, are soon back.
-type rankingCache struct {
-	mutex   sync.RWMutex
-	entries map[cacheKey][2]int32
-	data    []byte
-}
-
-const maxCacheBytes = 128 << 20
-
-func (c *rankingCache) get(key cacheKey) ([]byte, bool) {
-	c.mutex.RLock()
-	defer c.mutex.RUnlock()
-	entry, ok := c.entries[key]
-	return c.data[entry[0]:entry[1]], ok
-}
-
-func (c *rankingCache) put(key cacheKey, ranking []byte) {
-	const entryBytes = 64
-	if len(ranking) > maxCacheBytes {
-		return
+func (r *storedRanking) record(side grammar.Side) record {
+	start, end := r.records.Range(side)
+	if start != end && !r.records.Check(start, end) {
+		return record{best: farBest}
 	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.entries == nil || len(c.data)+entryBytes*len(c.entries) > maxCacheBytes {
-		c.entries, c.data = map[cacheKey][2]int32{}, nil // readers may still hold the old bytes
-	}
-	c.entries[key] = [2]int32{int32(len(c.data)), int32(len(c.data) + len(ranking))}
-	c.data = append(c.data, ranking...)
+	return record{r.records.Unchecked(start), end, r.best(side)}
 }

@@ -28,7 +28,7 @@ type Input struct {
 // Rule is a rule in a ranked list. A search sees most rules only as a Score that
 // is too low, so the rest is filled in by Sentence.Load.
 type Rule struct {
-	Score float32 // out of context
+	Score float32 // out of context; until it is loaded, a little more
 	Next  int32   // the next best in its list, or 0
 	// Parts and EndParts delimit its target side in Sentence.Parts. EndParts is 0 until it is loaded.
 	Parts, EndParts int32
@@ -37,16 +37,15 @@ type Rule struct {
 	Gaps            int32 // where their labels start in Sentence.GapLabels
 	Side            int32 // in Chart.Sides
 
-	description  int32 // in Sentence.described, or 0
-	entries, end int32 // of a stored rule: what is left of its list in Sentence.rankings
-	offset       grammar.Offset
+	description int32 // in Sentence.described, or 0
+	list        int32 // of a stored rule: what is left of its list, in Sentence.openLists
+	offset      grammar.Offset
 }
 
 // sideLists locates the ranked lists of one chart.Side.
 type sideLists struct {
 	first, end int32   // in Sentence.heads; end is 0 until they are listed
 	score      float32 // of the features that all its rules share
-	ranking    rankingPlace
 }
 
 // Sentence holds the rules that match one sentence. A worker reuses it.
@@ -80,8 +79,8 @@ type Sentence struct {
 	view      view
 	selection Selection
 	ranker    *ranker
-	rankings  []byte
-	held      int // rules that are in no grammar
+	openLists []openList // the first is empty
+	listed    int        // rules in the lists so far
 	sides     []sideLists
 	heads     []int32
 	list      List
@@ -121,7 +120,7 @@ func (s *Sentence) Label(name string) grammar.Label {
 func (s *Sentence) Parse(in Input, options *search.Options) {
 	s.Input, s.Options = in, options
 	s.Rules, s.Parts, s.GapLabels = append(s.Rules[:0], Rule{}), append(s.Parts[:0], lm.Fragment{}), s.GapLabels[:0]
-	s.heads, s.rankings, s.held = append(s.heads[:0], 0), s.rankings[:0], 0
+	s.heads, s.openLists, s.listed = append(s.heads[:0], 0), append(s.openLists[:0], openList{}), 0
 	s.Labels, s.Labeled, s.UnaryDepth = &s.Model.Labels, s.Model.Labeled, len(s.Model.Unary)
 	s.Lexicon.reset()
 	s.described.reset()

@@ -58,13 +58,10 @@ func (l *List) Add(rule *grammar.Rule) {
 	for _, f := range s.described.at(r.description).Features {
 		r.Score += s.Features.Values.Scaled(feature.ID(f.ID)) * f.Value
 	}
-	s.addParts(rule.Target, func(words []grammar.Symbol) {
-		s.Lexicon.ToRun(words, s.ranker.run)
-		r.Score += s.words.Estimate(s.ranker.run, len(words))
-	})
+	r.Score += s.addParts(rule.Target, func(words []grammar.Symbol) { s.Lexicon.ToRun(words, s.ranker.run) })
 	r.EndParts = int32(len(s.Parts))
 	s.Rules, l.added = append(s.Rules, r), append(l.added, int32(len(s.Rules)))
-	s.held++
+	s.listed++
 }
 
 // Value returns a feature's value as Add takes it.

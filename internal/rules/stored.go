@@ -18,21 +18,21 @@ type stored struct {
 	table      int
 	grammar    *grammar.Grammar
 	reader     *grammar.Reader
+	file       *storedRanking // or nil
 	offer      Offer
+	sideKey    []trie.Symbol
+	record     binfmt.BitWriter
 	spelling   []byte
 	featureIDs flat.Table // 1 + the feature.ID of each of the grammar's features
 	scratch    grammar.Rule
 }
 
-// rankingPlace locates a side's ranking: in the stored file, and then in Sentence.rankings.
-type rankingPlace struct {
-	from, to int64
-	copied   bool
-	base     grammar.Offset
-}
-
 func newStored(s *Sentence, table int) *stored {
 	g, entry := &stored{s: s, table: table, grammar: s.Model.Grammars[table], reader: s.ranker.readers[table]}, s.Model.Config.Grammars[table]
+	g.file = s.Model.stored[table]
+	if g.file == nil {
+		s.Model.bests[table].ready(g.grammar.Sides)
+	}
 	g.offer = Offer{Trie: &g.grammar.Trie, Key: g.key, Limits: chart.Limits{MaxSpan: entry.MaxSpan, MaxGoalSpan: entry.MaxGoalSpan}}
 	if table > 0 && entry.Backoff > 0 {
 		g.offer.Backoff = true
@@ -54,105 +54,110 @@ func (g *stored) key(word string) trie.Symbol {
 	return chart.NoKey
 }
 
-// file returns the stored ranking, if there is one for the sentence's options.
-func (g *stored) file() *storedRanking {
-	if file := g.s.Model.stored[g.table]; file != nil && file.selection == g.s.selection {
-		return file
-	}
-	return nil
+// keyOf returns the key of one of the grammar's sides. It lives until the next call.
+func (g *stored) keyOf(side chart.Side) []trie.Symbol {
+	g.sideKey = g.s.Chart.AppendKey(g.sideKey[:0], side)
+	return g.sideKey
 }
 
-// prefetch copies the rankings of all sides. They lie far apart in the file, and
-// in short loops the processor waits for several of them at once.
-func (g *stored) prefetch() {
-	s, file := g.s, g.file()
-	if file == nil {
-		return
+func (g *stored) best(side chart.Side) best {
+	switch {
+	case g.file != nil && g.file.old != nil:
+		return g.file.old.best(side)
+	case g.file != nil:
+		return g.file.best(side.ID)
 	}
-	isWanted := func(id int) bool {
-		return int(s.Chart.Sides[id].Table) == g.table && s.sides[id].end == 0
+	cache := &g.s.Model.bests[g.table]
+	b := cache.get(side.ID)
+	if b == unknownBest {
+		b = g.s.ranker.findBest(g.table, side.ID, g.keyOf(side))
+		cache.put(side.ID, b)
 	}
-	for id := range s.sides {
-		if place := &s.sides[id].ranking; isWanted(id) {
-			place.from, place.to = file.starts.Range(int64(s.Chart.Sides[id].ID))
-		}
-	}
-	for id := range s.sides {
-		if isWanted(id) {
-			g.copyRanking(file, &s.sides[id].ranking)
-		}
-	}
+	return b
 }
 
-func (g *stored) copyRanking(file *storedRanking, place *rankingPlace) {
-	start := len(g.s.rankings)
-	g.s.rankings = file.lists.Append(g.s.rankings, place.from, place.to)
-	place.from, place.to, place.copied = int64(start), int64(len(g.s.rankings)), true
+func (g *stored) recordOf(side chart.Side) record {
+	s := g.s
+	isStored := g.file != nil && g.file.selection == s.selection
+	if isStored && g.file.old == nil {
+		return g.file.record(side.ID)
+	}
+	key := recordKey{g.table, side.ID, s.selection}
+	if known, ok := s.Model.records.get(key); ok {
+		return known
+	}
+	g.record.Reset()
+	if isStored {
+		g.file.old.collect(s.ranker, g.table, side)
+	} else {
+		s.ranker.rank(g.table, side.ID, g.keyOf(side), s.selection)
+	}
+	b := s.ranker.writeRecord(&g.record, s.selection.ByLabels)
+	return s.Model.records.put(key, record{g.record.Reader(), g.record.Len(), b})
 }
 
 // List implements Source.
 func (g *stored) List(side chart.Side, list *List) {
-	s, place := g.s, &g.s.sides[list.side].ranking
-	if !place.copied {
-		g.fetch(side.ID, place)
-	}
-	c := binfmt.Cursor{Data: s.rankings[:place.to], At: int(place.from)}
-	place.base = grammar.Offset(c.Uint())
-	for c.At < len(c.Data) {
-		gaps := int32(len(s.GapLabels))
-		if s.selection.ByLabels {
-			for range side.Arity {
-				s.GapLabels = append(s.GapLabels, s.Model.label(g.table, grammar.Label(c.Uint())))
-			}
-		}
-		size := c.Count()
-		if size == 0 || c.At+size > len(c.Data) {
-			g.grammar.Damaged("its ranking is malformed")
-			break
-		}
-		s.heads = append(s.heads, g.addEntry(list.side, gaps, int32(c.At), int32(c.At+size)))
-		c.At += size
-	}
-}
-
-func (g *stored) fetch(side grammar.Side, place *rankingPlace) {
 	s := g.s
-	if file := g.file(); file != nil {
-		place.from, place.to = file.starts.Range(int64(side))
-		g.copyRanking(file, place)
+	first, end := g.reader.Rules(side.ID)
+	r := g.recordOf(side)
+	head := Rule{Arity: side.Arity, Side: list.side, offset: first}
+	if r.bits.At == r.end {
+		if r.best != farBest {
+			s.heads, s.listed = append(s.heads, g.add(head, r.best.level())), s.listed+1
+		}
 		return
 	}
-	place.from = int64(len(s.rankings))
-	s.rankings = s.ranker.appendCached(s.rankings, g.table, side, s.selection)
-	place.to = int64(len(s.rankings))
+	for range r.bits.Count() + 1 {
+		head.Gaps = int32(len(s.GapLabels))
+		if s.selection.ByLabels {
+			for range side.Arity {
+				s.GapLabels = append(s.GapLabels, s.Model.label(g.table, grammar.Label(r.bits.Count())))
+			}
+		}
+		var rest openList
+		rest, head.offset = readList(&r.bits, r.best.level(), first, end)
+		if r.bits.At > r.end {
+			g.grammar.Damaged("its ranking is malformed")
+			return
+		}
+		s.openLists, s.listed = append(s.openLists, rest), s.listed+1+int(rest.left)
+		head.list = int32(len(s.openLists) - 1)
+		s.heads = append(s.heads, g.add(head, rest.head))
+	}
 }
 
-// addEntry adds the rule whose entry starts at the given place in Sentence.rankings.
-func (g *stored) addEntry(side, gaps, at, end int32) int32 {
+// add adds a rule that is not yet loaded.
+func (g *stored) add(r Rule, l level) int32 {
 	s := g.s
-	c := binfmt.Cursor{Data: s.rankings, At: int(at)}
-	score, distance := c.Float(), c.Uint()
-	s.Rules = append(s.Rules, Rule{
-		Score: score + s.sides[side].score, Arity: s.Chart.Sides[side].Arity, Gaps: gaps, Side: side,
-		offset: s.sides[side].ranking.base + grammar.Offset(distance), entries: int32(c.At), end: end,
-	})
+	r.Score = l.score() + s.sides[r.Side].score
+	s.Rules = append(s.Rules, r)
 	return int32(len(s.Rules) - 1)
 }
 
 func (g *stored) load(id int32) {
 	s := g.s
-	if r := &s.Rules[id]; r.entries < r.end {
-		next := g.addEntry(r.Side, r.Gaps, r.entries, r.end)
+	if rest := &s.openLists[s.Rules[id].list]; rest.left > 0 {
+		after := s.Rules[id]
+		var l level
+		l, after.offset = rest.next()
+		next := g.add(after, l)
 		s.Rules[id].Next = next
 	}
 	r := &s.Rules[id]
-	rule := g.checked(r, g.reader.Shape(r.offset))
+	rule, _ := g.reader.Next(r.offset, g.keyOf(s.Chart.Sides[r.Side]))
+	g.fill(r, rule, s.sides[r.Side].score)
+}
+
+// fill completes r from what was read of it.
+func (g *stored) fill(r *Rule, read *grammar.Rule, sideScore float32) {
+	s, rule := g.s, g.checked(r, read)
 	r.LHS, r.Gaps, r.Parts = s.Model.label(g.table, rule.LHS), int32(len(s.GapLabels)), int32(len(s.Parts))
 	for _, label := range rule.Gaps {
 		s.GapLabels = append(s.GapLabels, s.Model.label(g.table, label))
 	}
-	s.addParts(rule.Target, func(words []grammar.Symbol) { s.ranker.toRun(g.table, words) })
-	r.EndParts = int32(len(s.Parts))
+	words := s.addParts(rule.Target, func(words []grammar.Symbol) { s.ranker.toRun(g.table, words) })
+	r.Score, r.EndParts = s.Model.ruleWeights[g.table].score(rule.Features)+words+sideScore, int32(len(s.Parts))
 }
 
 // checked returns what was read for r or, if the grammar is damaged there, a
@@ -172,7 +177,7 @@ func (g *stored) checked(r *Rule, read *grammar.Rule) *grammar.Rule {
 // read returns all of a rule, with the grammar's ids. It lives until another is read.
 func (g *stored) read(id int32) *grammar.Rule {
 	r := &g.s.Rules[id]
-	return g.checked(r, g.reader.Rule(r.offset))
+	return g.checked(r, g.reader.Rule(r.offset, g.keyOf(g.s.Chart.Sides[r.Side])))
 }
 
 // renumber returns a rule's target, features and links with the sentence's ids. They live until the next call.
@@ -207,7 +212,7 @@ func (g *stored) find(words []string, target []grammar.Symbol) *grammar.Rule {
 		return nil
 	}
 	for at, end := g.reader.Rules(side); at < end; {
-		rule, next := g.reader.Next(at, end)
+		rule, next := g.reader.Next(at, key)
 		if rule != nil && slices.Equal(g.renumber(rule).Target, target) {
 			return &g.scratch
 		}
@@ -222,11 +227,7 @@ func (g *stored) find(words []string, target []grammar.Symbol) *grammar.Rule {
 func (s *Sentence) Adopt(side int32, offset grammar.Offset, read *grammar.Rule) int32 {
 	source, id := s.Chart.Sides[side], int32(len(s.Rules))
 	s.Rules = append(s.Rules, Rule{Arity: source.Arity, Side: side, offset: offset})
-	g := s.grammars[source.Table]
-	rule := g.checked(&s.Rules[id], read)
-	s.addSideValues(source)
-	s.Rules[id].Score = s.Model.ruleWeights[g.table].score(rule.Features) + s.ranker.targetScore(g.table, rule.Target) + s.Features.Values.Score()
-	g.load(id)
+	s.grammars[source.Table].fill(&s.Rules[id], read, s.sideScore(source))
 	s.scoreLocally(id)
 	return id
 }

@@ -102,7 +102,7 @@ func (r *run) sendRules(ctx context.Context, first, end int, read bucketReader, 
 		for _, symbol := range rule.Source {
 			record = binary.AppendUvarint(record, uint64(symbol-grammar.Gap(MaxGaps)))
 		}
-		record = rule.AppendRecord(record, nil)
+		record = rule.AppendRecord(record)
 		if piece = appendFramed(piece, record); len(piece) >= r.bucketRecords*typicalRuleBytes {
 			piece, err = piece[:0], add(piece)
 		}
@@ -148,7 +148,7 @@ func readRule(rule *grammar.Rule, record []byte, values []float32) bool {
 	for n := c.Count(); n > 0; n-- {
 		rule.Source = append(rule.Source, grammar.Symbol(c.Uint())+grammar.Gap(MaxGaps))
 	}
-	if c.Overrun() || !rule.ReadRecord(record[c.At:], nil) {
+	if c.Overrun() || !rule.ReadRecord(record[c.At:]) {
 		return false
 	}
 	// A record leaves out the features that are 0, and a table lists them.

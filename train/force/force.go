@@ -20,6 +20,7 @@ import (
 	"github.com/stele-mt/stele/internal/parallel"
 	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/model"
+	"github.com/stele-mt/stele/trie"
 )
 
 const (
@@ -113,6 +114,7 @@ type Parser struct {
 	views        []targetView // by grammar
 	indexer      indexer
 	likely       []grammar.Offset
+	key          []trie.Symbol
 	sidePatterns []extent // by side in the chart; first is 0 until they are found
 	patterns     []pattern
 	patternIDs   flat.Table
@@ -173,8 +175,9 @@ func (p *Parser) Parse(source, target []string) error {
 
 // adopt scores a candidate, which the given split of a cell uses.
 func (p *Parser) adopt(c *candidate, cell int32, s split) {
-	table := p.sentence.Chart.Sides[s.side].Table
-	rule := p.views[table].reader.Rule(c.offset)
+	side := p.sentence.Chart.Sides[s.side]
+	table := side.Table
+	rule := p.views[table].reader.Rule(c.offset, p.keyOf(side))
 	if rule != nil && p.revise != nil {
 		gaps := []int32{cell}
 		if c := &p.sentence.Chart; s.match >= 0 {

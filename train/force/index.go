@@ -7,6 +7,7 @@ import (
 
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/flat"
+	"github.com/stele-mt/stele/trie"
 )
 
 // A frequent source side has up to a hundred thousand rules, of which a handful
@@ -19,8 +20,8 @@ type gram uint16
 const (
 	// anyGram stands in for a rule without words. Every sentence holds it.
 	anyGram gram = 0
-	// indexedBytes is the size from which a list of rules is worth an index.
-	indexedBytes = 256
+	// indexedBits is the size from which a list of rules is worth an index.
+	indexedBits = 768
 	// rulesPerSearch is how many rules a scan checks in the time of one binary search.
 	rulesPerSearch = 32
 )
@@ -124,10 +125,10 @@ type indexer struct {
 	order     []uint64
 }
 
-func (b *indexer) build(reader *grammar.Reader, first, end grammar.Offset) sideIndex {
+func (b *indexer) build(reader *grammar.Reader, key []trie.Symbol, first, end grammar.Offset) sideIndex {
 	b.grams, b.ends, b.offsets, b.order = b.grams[:0], b.ends[:0], b.offsets[:0], b.order[:0]
 	for at := first; at < end; {
-		rule, next := reader.Next(at, end)
+		rule, next := reader.Next(at, key)
 		if rule == nil {
 			break
 		}

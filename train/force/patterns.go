@@ -4,6 +4,7 @@ import (
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/flat"
+	"github.com/stele-mt/stele/trie"
 )
 
 // extent is a half-open range of indices.
@@ -107,25 +108,32 @@ func (p *Parser) startsOf(spelling []byte) (starts positions) {
 	return starts
 }
 
+// keyOf returns the key of a stored side. It lives until the next call.
+func (p *Parser) keyOf(side chart.Side) []trie.Symbol {
+	p.key = p.sentence.Chart.AppendKey(p.key[:0], side)
+	return p.key
+}
+
 func (p *Parser) findStored(side int32, source chart.Side) {
 	view, known := &p.views[source.Table], &p.forcer.indexes[source.Table]
+	key := p.keyOf(source)
 	index, indexed := known.get(source.ID)
 	if !indexed {
 		at, end := view.reader.Rules(source.ID)
-		if end-at < indexedBytes {
+		if end-at < indexedBits {
 			for at < end {
-				rule, next := view.reader.Next(at, end)
+				rule, next := view.reader.Next(at, key)
 				p.consider(side, view, rule, at)
 				at = next
 			}
 			return
 		}
-		index = p.indexer.build(view.reader, at, end)
+		index = p.indexer.build(view.reader, key, at, end)
 		known.put(source.ID, index)
 	}
 	p.likely = index.appendLikely(p.likely[:0], &view.grams)
 	for _, at := range p.likely {
-		p.consider(side, view, view.reader.Shape(at), at)
+		p.consider(side, view, view.reader.Shape(at, key), at)
 	}
 }
 

@@ -45,7 +45,7 @@ func train(t *testing.T, seed uint64, labels string) trained {
 	extractor := newExtractor(t, text, labels)
 	draft, err := model.Begin(t.TempDir())
 	check.OK(t, err)
-	file, err := compile.AddSorted(draft, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
+	file, err := compile.AddSorted(t.Context(), draft, compile.Options{}, func(add func(*grammar.Rule) error) (*grammar.Names, error) {
 		_, err := extractor.Run(t.Context(), add)
 		return extractor.Names(), err
 	})

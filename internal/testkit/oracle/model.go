@@ -111,7 +111,7 @@ func (m *Model) Compile(t testing.TB) string {
 	for _, g := range m.Grammars {
 		var file string
 		if slices.ContainsFunc(g.Rules, func(r *Rule) bool { return r.Labelings != nil }) {
-			file, err = compile.AddSorted(draft, g.produce) // no text dialect holds labellings
+			file, err = compile.AddSorted(t.Context(), draft, compile.Options{}, g.produce) // no text dialect holds labellings
 		} else {
 			table := compile.Table{Path: testdir.Write(t, "rules", g.String()), Table: grammar.Table{Dialect: grammar.Cdec}}
 			file, err = compile.AddTable(t.Context(), draft, table, compile.Options{})

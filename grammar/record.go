@@ -7,60 +7,10 @@ import (
 	"slices"
 
 	"github.com/stele-mt/stele/binfmt"
-	"github.com/stele-mt/stele/trie"
 )
 
-func format() binfmt.Format { return binfmt.Format{Kind: "grammar", Version: 1} }
-
-// The trie's symbols. Every label but Goal is erased to GapKey.
-const (
-	GapKey trie.Symbol = iota
-	GoalKey
-	BeginKey
-	EndKey
-	firstWordKey
-)
-
-// WordKey returns the trie's symbol for a source word.
-func WordKey(word Symbol) trie.Symbol { return firstWordKey + trie.Symbol(word) }
-
-// AppendKey appends the trie's symbols for the rule's source side to key.
-func (r *Rule) AppendKey(key []trie.Symbol) []trie.Symbol {
-	for _, s := range r.Source {
-		switch {
-		case s >= 0:
-			key = append(key, WordKey(s))
-		case s == Begin:
-			key = append(key, BeginKey)
-		case s == End:
-			key = append(key, EndKey)
-		case r.Gaps[s.GapIndex()] == Goal:
-			key = append(key, GoalKey)
-		default:
-			key = append(key, GapKey)
-		}
-	}
-	return key
-}
-
-// AppendSource undoes AppendKey, appending to source.
-func AppendSource(source []Symbol, key []trie.Symbol) []Symbol {
-	gaps := 0
-	for _, k := range key {
-		switch k {
-		case GapKey, GoalKey:
-			source = append(source, Gap(gaps))
-			gaps++
-		case BeginKey:
-			source = append(source, Begin)
-		case EndKey:
-			source = append(source, End)
-		default:
-			source = append(source, Symbol(k-firstWordKey))
-		}
-	}
-	return source
-}
+// A record is a rule in whole bytes, which needs no statistics to write. Rules
+// are sorted and staged as records, and grammars of version 1 consist of them.
 
 // DenseFeatures is how many features, the first by id, are stored as a bit
 // mask and coded values. Later ones are stored as id and value.
@@ -74,32 +24,8 @@ const (
 	flagBits = iota
 )
 
-// Codebook gives the first values that it sees of each dense feature a code of
-// one or two bytes. A nil *Codebook codes nothing.
-type Codebook struct {
-	values [DenseFeatures][]float32
-	codes  [DenseFeatures]map[uint32]uint16
-}
-
-const maxCodes = 1<<14 - 1
-
-func (c *Codebook) appendValue(record []byte, feature int, value float32) []byte {
-	if c != nil {
-		code, ok := c.codes[feature][math.Float32bits(value)]
-		if !ok && len(c.values[feature]) < maxCodes {
-			if c.codes[feature] == nil {
-				c.codes[feature] = map[uint32]uint16{}
-			}
-			c.values[feature] = append(c.values[feature], value)
-			code = uint16(len(c.values[feature]))
-			c.codes[feature][math.Float32bits(value)] = code
-		}
-		if code != 0 {
-			return binary.AppendUvarint(record, uint64(code))
-		}
-	}
-	return binfmt.AppendFloat(append(record, 0), value)
-}
+// codebook holds, for each dense feature, the values that records of version 1 give by number.
+type codebook [DenseFeatures][]float32
 
 func appendUint[T ~int | ~int32 | ~uint32](record []byte, value T) []byte {
 	return binary.AppendUvarint(record, uint64(value))
@@ -113,8 +39,22 @@ func appendLabels(record []byte, lhs Label, gaps []Label) []byte {
 	return record
 }
 
+// flags returns those of a rule with so many sparse features.
+func (r *Rule) flags(sparse int) (flags int) {
+	if r.LHS != X || slices.ContainsFunc(r.Gaps, func(l Label) bool { return l != X }) {
+		flags |= hasLabels
+	}
+	if sparse > 0 {
+		flags |= hasSparse
+	}
+	if r.Counts != (Counts{}) || len(r.Labelings) > 0 {
+		flags |= hasExtras
+	}
+	return flags
+}
+
 // AppendRecord appends the binary form of all of the rule but its source side.
-func (r *Rule) AppendRecord(record []byte, book *Codebook) []byte {
+func (r *Rule) AppendRecord(record []byte) []byte {
 	var values [DenseFeatures]float32
 	var mask uint64
 	sparse := 0
@@ -126,16 +66,7 @@ func (r *Rule) AppendRecord(record []byte, book *Codebook) []byte {
 			mask |= 1 << f.ID
 		}
 	}
-	head := len(r.Gaps) << flagBits
-	if r.LHS != X || slices.ContainsFunc(r.Gaps, func(l Label) bool { return l != X }) {
-		head |= hasLabels
-	}
-	if sparse > 0 {
-		head |= hasSparse
-	}
-	if r.Counts != (Counts{}) || len(r.Labelings) > 0 {
-		head |= hasExtras
-	}
+	head := len(r.Gaps)<<flagBits | r.flags(sparse)
 	record = appendUint(record, head)
 	if head&hasLabels != 0 {
 		record = appendLabels(record, r.LHS, r.Gaps)
@@ -146,8 +77,8 @@ func (r *Rule) AppendRecord(record []byte, book *Codebook) []byte {
 	}
 	record = binary.AppendUvarint(record, mask)
 	for ; mask != 0; mask &= mask - 1 {
-		feature := bits.TrailingZeros64(mask)
-		record = book.appendValue(record, feature, values[feature])
+		const notInCodebook = 0
+		record = binfmt.AppendFloat(append(record, notInCodebook), values[bits.TrailingZeros64(mask)])
 	}
 	if sparse > 0 {
 		record = appendUint(record, sparse)
@@ -179,18 +110,22 @@ func (r *Rule) appendExtras(record []byte) []byte {
 
 // ReadRecord undoes AppendRecord, leaving the source side as it is. It reports
 // whether the record is well formed.
-func (r *Rule) ReadRecord(record []byte, book *Codebook) bool {
+func (r *Rule) ReadRecord(record []byte) bool {
 	c := binfmt.Cursor{Data: record}
-	ok := r.readScored(&c, book)
+	return r.readScored(&c, nil) && r.readLinks(&c)
+}
+
+// readLinks reads the rest of a record.
+func (r *Rule) readLinks(c *binfmt.Cursor) bool {
 	r.Links = r.Links[:0]
-	for width := uint64(len(r.Target)); ok && c.At < len(record); {
+	for width := uint64(len(r.Target)); c.At < len(c.Data); {
 		if width == 0 {
 			return false
 		}
 		link := c.Uint()
 		r.Links = append(r.Links, Link{Source: uint16(link / width), Target: uint16(link % width)})
 	}
-	return ok && !c.Overrun()
+	return !c.Overrun()
 }
 
 // readShape reads the labels and the target side.
@@ -221,7 +156,7 @@ func (r *Rule) readShape(c *binfmt.Cursor) (head uint64, ok bool) {
 }
 
 // readScored reads all that comes before the links.
-func (r *Rule) readScored(c *binfmt.Cursor, book *Codebook) bool {
+func (r *Rule) readScored(c *binfmt.Cursor, book *codebook) bool {
 	head, ok := r.readShape(c)
 	if !ok {
 		return false
@@ -231,8 +166,8 @@ func (r *Rule) readScored(c *binfmt.Cursor, book *Codebook) bool {
 		f := Feature{ID: int32(bits.TrailingZeros64(mask))}
 		if code := c.Uint(); code == 0 {
 			f.Value = c.Float()
-		} else if book != nil && code <= uint64(len(book.values[f.ID])) {
-			f.Value = book.values[f.ID][code-1]
+		} else if book != nil && code <= uint64(len(book[f.ID])) {
+			f.Value = book[f.ID][code-1]
 		} else {
 			return false
 		}
