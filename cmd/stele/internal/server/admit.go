@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -46,6 +47,7 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request, contentType strin
 
 	var pieces net.Buffers
 	err := c.readBody(w)
+	suspendWriting(w)
 	if err == nil {
 		pieces, err = c.answer(answer)
 	}
@@ -61,6 +63,11 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request, contentType strin
 	w.Header().Set("Content-Length", strconv.Itoa(size))
 	_, _ = pieces.WriteTo(w) // fails only if the client has gone or stalled
 	return nil
+}
+
+// suspendWriting stops the time that a client has to read a reply, which is not ready yet.
+func suspendWriting(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // fails only if the client has gone
 }
 
 // allowWriting starts the time that a client has to read a reply: a second more for each megabyte.
@@ -105,6 +112,8 @@ func (c *call) answer(answer protocol) (pieces net.Buffers, err error) {
 		err = refuse(statusClientGone, "the request was cancelled")
 	case err != nil && !refused:
 		s.config.Log.Print(err)
+		summary, _, _ := strings.Cut(err.Error(), "\n") // the stack of a panic is for the log alone
+		err = errors.New(summary)
 	}
 	return pieces, err
 }

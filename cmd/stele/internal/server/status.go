@@ -27,8 +27,9 @@ func (s *Server) reloadJSON(w http.ResponseWriter, r *http.Request) error {
 		return refuse(http.StatusConflict, "another reload is under way: try again")
 	}
 	defer s.models.reloading.Unlock()
+	suspendWriting(w) // verifying a large model takes a while
 	number, err := s.reload()
-	allowWriting(w, 0) // verifying a large model takes a while
+	allowWriting(w, 0)
 	if err != nil {
 		return err
 	}
