@@ -81,11 +81,9 @@ func (o *openElements) push(e element) {
 	o.count[e.name]++
 }
 
-func (o *openElements) pop() element {
-	e := o.top()
+func (o *openElements) pop() {
+	o.count[o.top().name]--
 	o.stack = o.stack[:len(o.stack)-1]
-	o.count[e.name]--
-	return e
 }
 
 // close ends the innermost element of the name, and those left open inside it.

@@ -33,9 +33,9 @@ func (p *xliffParser) content(t *tag, depth int) (*content, error) {
 // of its own, and one that is all there is between two words is likely a line break.
 func classifyCodes(pieces []piece) (classified []piece) {
 	standsAlone := func(i int) bool { return i < len(pieces) && (pieces[i].kind == object || pieces[i].kind == empty) }
-	for first, end := 0, 0; first < len(pieces); first = end {
-		code := pieces[first]
-		for end = first + 1; standsAlone(first) && standsAlone(end); end++ {
+	for first := 0; first < len(pieces); {
+		code, end := pieces[first], first+1
+		for ; standsAlone(first) && standsAlone(end); end++ {
 			code.kind = max(code.kind, pieces[end].kind)
 		}
 		code.raw = joinRaw(pieces[first:end])
@@ -53,7 +53,7 @@ func classifyCodes(pieces []piece) (classified []piece) {
 		case startsWithLetter(after) || endsWithLetter(before):
 			code.kind = empty
 		}
-		classified = append(classified, code)
+		classified, first = append(classified, code), end
 	}
 	return classified
 }

@@ -71,7 +71,7 @@ func readLabel(cell string) (label Label) {
 	if code := languageCode.FindStringSubmatch(cell); code != nil && langtag.Named(code[1]) != "" && roleOf(code[1]) == NoRole {
 		return Label{Language: langtag.Canonical(langtag.Named(code[1]) + code[2]), known: true, isCode: true}
 	}
-	label.known, label.number = true, strings.TrimFunc(cell, func(r rune) bool { return !unicode.IsDigit(r) })
+	label.known, label.number = true, strings.Join(strings.FieldsFunc(cell, func(r rune) bool { return !unicode.IsDigit(r) }), " ")
 	named := false
 	for _, word := range words {
 		language, isName := languageOf(word)
@@ -126,11 +126,8 @@ func labelsOf(row Row) (labels []Label) {
 
 // contrasts reports whether two labels cannot be translations of each other.
 func (l Label) contrasts(other Label) bool {
-	switch {
-	case l.Language != "" && other.Language != "":
-		return l.Language != other.Language || l.Role != other.Role || l.number != other.number
-	case !l.known || !other.known:
-		return false
+	if !l.known || !other.known {
+		return l.Language != "" && other.Language != "" && l.Language != other.Language
 	}
 	return l.Role != other.Role || l.Language != other.Language || l.number != other.number
 }
