@@ -13,9 +13,9 @@ const (
 
 // sightedRule gathers the sightings of one rule in a sentence pair.
 type sightedRule struct {
-	first int32 // in scanner.sightings
-	count count
-	fate  fate
+	first, last int32 // in scanner.sightings
+	count       count
+	fate        fate
 }
 
 // collector decides which sightings are worth sorting, on one goroutine.
@@ -29,11 +29,12 @@ type collector struct {
 	totals   totals          // of the rules that are never merged
 
 	rules      []sightedRule
-	ruleOf     []int32      // by sighting
+	next       []int32      // by sighting: the next of the same rule, or 0
 	index      table[int32] // by rule hash: one more than the place in rules
 	firsts     []int32      // by hash: a sighting of it
 	sources    table[bool]
 	labelled   table[count]
+	labels     []byte
 	record     []byte
 	lastNeeded []int32         // see shortestSides
 	recent     [1 << 12]uint64 // rule hashes, each plus the number of its sentence pair
@@ -56,16 +57,19 @@ func (o *Options) needsSketch() bool {
 // group lists the distinct rules among the sightings, and their hashes.
 func (c *collector) group() {
 	c.index.reset(len(c.sightings))
-	c.rules, c.ruleOf, c.hashes = c.rules[:0], c.ruleOf[:0], c.hashes[:0]
-	for i := range c.sightings {
-		hash := c.sightings[i].ruleHash()
+	c.rules, c.hashes, c.next = c.rules[:0], c.hashes[:0], flat.Zeroed(c.next, len(c.sightings))
+	for i := range int32(len(c.sightings)) {
+		seen := &c.sightings[i]
+		hash := seen.ruleHash()
 		place := c.index.at(hash)
 		if *place == 0 {
-			c.rules, c.hashes = append(c.rules, sightedRule{first: int32(i)}), append(c.hashes, hash)
+			c.rules, c.hashes = append(c.rules, sightedRule{first: i, last: i, count: seen.share}), append(c.hashes, hash)
 			*place = int32(len(c.rules))
+			continue
 		}
-		c.rules[*place-1].count += c.sightings[i].share
-		c.ruleOf = append(c.ruleOf, *place-1)
+		rule := &c.rules[*place-1]
+		c.next[rule.last], rule.last = i, i
+		rule.count += seen.share
 	}
 }
 
@@ -102,32 +106,58 @@ func (c *collector) collect(s sketch, emit func(record []byte, t tally)) {
 	c.decide(s)
 	c.totals.Occurrences += int64(len(c.sightings))
 	c.sources.reset(len(c.rules))
-	for i := range c.sightings {
-		seen, rule := &c.sightings[i], &c.rules[c.ruleOf[i]]
+	for i := range c.rules {
+		rule := &c.rules[i]
 		if rule.fate == ignored {
 			continue
 		}
-		t := tally{count: seen.share}
-		if rule.first == int32(i) {
-			t.pairs = 1
-			if counted := c.sources.at(seen.sourceHash); !*counted {
-				t.sourcePairs, *counted = 1, true
-			}
+		seen, t := &c.sightings[rule.first], tally{pairs: 1}
+		if counted := c.sources.at(seen.sourceHash); !*counted {
+			t.sourcePairs, *counted = 1, true
 		}
-		switch {
-		case rule.fate == recorded:
-			c.record = c.appendRecord(c.record[:0], seen)
-		case c.options.strict():
-			c.record = c.appendDigest(c.record[:0], seen)
-		case t.pairs == 1: // without labels, one digest serves all sightings
-			c.record, t.count = c.appendDigest(c.record[:0], seen), rule.count
-		default:
-			continue
+		if rule.fate == digested && !c.options.strict() {
+			t.count, c.record = rule.count, c.appendDigest(c.record[:0], seen)
+			emit(c.record, t)
+		} else {
+			c.emitRecords(rule, t, emit)
 		}
-		emit(c.record, t)
 	}
 	if c.options.strict() && c.options.GoodTuring {
-		c.countLabelings()
+		c.classifyLabelings()
+	}
+}
+
+// emitRecords gives a record for each run of the rule's sightings that have their words in the same place.
+func (c *collector) emitRecords(rule *sightedRule, t tally, emit func(record []byte, t tally)) {
+	var place uint64
+	if rule.first != rule.last {
+		place = c.place(&c.sightings[rule.first])
+	}
+	c.labels = c.labels[:0]
+	for i, more := rule.first, true; more; i = c.next[i] {
+		seen := &c.sightings[i]
+		t.count += seen.share
+		if c.sentence.labeler != nil {
+			c.labels = c.appendWidth(c.labels, seen)
+		}
+		more = i != rule.last
+		if more {
+			previous := place
+			place = c.place(&c.sightings[c.next[i]])
+			if place == previous {
+				continue
+			}
+		}
+		if rule.fate == recorded {
+			c.record = c.appendRecord(c.record[:0], seen)
+		} else {
+			c.record = c.appendDigest(c.record[:0], seen)
+		}
+		if c.sentence.labeler != nil {
+			c.record = appendFramed(c.record, c.labels)
+		}
+		emit(c.record, t)
+		t, c.labels = tally{}, c.labels[:0]
 	}
 }
 
@@ -169,17 +199,16 @@ func (c *collector) spared(whole *phrasePair, seen *sighting) bool {
 		c.lastNeeded[whole.source.end-1] >= whole.source.start && c.shortest.holds(seen.sourceHash)
 }
 
-// countLabelings classes the labelled forms of the rules that are never merged.
-func (c *collector) countLabelings() {
+// classifyLabelings classes the labelled forms of the rules that are never merged.
+func (c *collector) classifyLabelings() {
 	c.labelled.reset(len(c.sightings))
-	for i := range c.sightings {
-		if c.rules[c.ruleOf[i]].fate == recorded {
-			continue
-		}
-		seen := &c.sightings[i]
-		labelings := c.labelingsOf(seen)
-		for _, labels := range labelings {
-			*c.labelled.at(labelledHash(seen.ruleHash(), seen.shape, labels)) += seen.share / count(len(labelings))
+	for _, rule := range c.rules {
+		for i, more := rule.first, rule.fate != recorded; more; i, more = c.next[i], i != rule.last {
+			seen := &c.sightings[i]
+			labelings := c.labelingsOf(seen)
+			for _, labels := range labelings {
+				*c.labelled.at(labelledHash(seen.ruleHash(), seen.shape, labels)) += seen.share / count(len(labelings))
+			}
 		}
 	}
 	for _, s := range c.labelled.slots {

@@ -6,7 +6,7 @@ import (
 	"github.com/stele-mt/stele/grammar"
 )
 
-// appendRecord spells a sighting, up to its tally.
+// appendRecord spells a sighting, up to its labels.
 func (s *scanner) appendRecord(record []byte, seen *sighting) []byte {
 	whole, gaps := &s.sentence.pairs[seen.whole], s.placeGaps(&seen.gaps)
 	record = append(s.source.appendSide(record, whole.source, gaps.inSource()), terminator)
@@ -15,9 +15,6 @@ func (s *scanner) appendRecord(record []byte, seen *sighting) []byte {
 	if s.options.Reordering {
 		back, next := s.sentence.orientations(whole)
 		record = append(record, byte(back<<4|next))
-	}
-	if s.sentence.labeler != nil {
-		record = s.appendLabelings(record, seen)
 	}
 	return record
 }
@@ -29,9 +26,6 @@ func (s *scanner) appendDigest(record []byte, seen *sighting) []byte {
 	if s.options.Reordering {
 		record = append(record, 0)
 	}
-	if s.options.strict() {
-		record = s.appendLabelings(record, seen)
-	}
 	return record
 }
 
@@ -41,6 +35,11 @@ func (s *scanner) appendLabelings(record []byte, seen *sighting) []byte {
 		record = appendLabels(record, within(s.sentence.labels, s.sentence.pairs[gap].labels))
 	}
 	return record
+}
+
+// appendWidth adds a sighting to the labels of a record.
+func (s *scanner) appendWidth(labels []byte, seen *sighting) []byte {
+	return binary.AppendUvarint(s.appendLabelings(labels, seen), uint64(s.siblings[seen.whole]))
 }
 
 // labelingsOf returns every labelling of a sighting. They live until the next call.

@@ -2,17 +2,9 @@ package extract
 
 import (
 	"bytes"
-	"cmp"
-	"slices"
 
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/extsort"
-)
-
-// Preference grammars keep this many labellings of a rule, as Venugopal et al. (2009) do.
-const (
-	maxLabelings        = 100
-	maxGaplessLabelings = 5
 )
 
 // mergedRule gathers the occurrences of one unlabelled rule, or the digests of a source side.
@@ -27,16 +19,6 @@ type mergedRule struct {
 	sourceGivenTarget, targetGivenSource float64
 	orientations                         orientationCounts
 }
-
-// mergedLabeling gathers the occurrences of a rule with one labelling.
-type mergedLabeling struct {
-	labels labeling
-	count  count
-	rule   int32 // in merger.rules
-}
-
-func compareLabels(a, b mergedLabeling) int { return slices.Compare(a.labels[:], b.labels[:]) }
-func compareGaps(a, b mergedLabeling) int   { return slices.Compare(a.labels[1:], b.labels[1:]) }
 
 // merger sorts records, merges them into rules and prunes the rare ones, on one goroutine.
 type merger struct {
@@ -61,6 +43,7 @@ type merger struct {
 	links              []grammar.Link
 	alignmentCount     count
 
+	labelIndex  labelIndex
 	chosen      []mergedLabeling
 	values      []float32
 	preferences []byte
@@ -101,11 +84,8 @@ func (m *merger) add(record []byte) {
 	m.alignmentCount += o.count
 	rule.orientations[0][o.back] += o.count
 	rule.orientations[1][o.next] += o.count
-	for _, labels := range o.labelings {
-		if n := len(m.labelings); n == int(rule.labelings.start) || m.labelings[n-1].labels != labels {
-			m.labelings = append(m.labelings, mergedLabeling{labels: labels, rule: int32(len(m.rules) - 1)})
-		}
-		m.labelings[len(m.labelings)-1].count += o.count / count(len(o.labelings))
+	if len(o.labels) > 0 {
+		m.addLabelings(o)
 	}
 }
 
@@ -127,6 +107,7 @@ func (m *merger) turnTo(record []byte) {
 		m.beginSource()
 	}
 	if !sameRule {
+		m.labelIndex.beginRule()
 		start := len(m.bytes)
 		m.bytes = append(m.bytes, o.target...)
 		m.rules = append(m.rules, mergedRule{
@@ -178,87 +159,12 @@ func (m *merger) endRule() {
 		m.bytes, m.labelings, m.rules = m.bytes[:rule.target.start], m.labelings[:rule.labelings.start], m.rules[:len(m.rules)-1]
 		return
 	}
-	seen := rankLabelings(m.labelings[rule.labelings.start:])
-	switch {
-	case m.options.Mode == Canonical:
-		seen = seen[:min(len(seen), 1)]
-	case m.options.Mode == Preference && rule.shape.gaps() == 0:
-		seen = seen[:min(len(seen), maxGaplessLabelings)]
-	case m.options.Mode == Preference:
-		seen = seen[:min(len(seen), maxLabelings)]
-	case !digests:
+	seen := m.labelings[rule.labelings.start:]
+	if strict && !digests {
 		for _, l := range seen {
 			m.totals.Labelled.add(l.count)
 		}
 	}
-	rule.labelings.end = rule.labelings.start + int32(len(seen))
+	rule.labelings.end = rule.labelings.start + int32(rankLabelings(seen, m.options.Mode, rule.shape.gaps()))
 	m.labelings = m.labelings[:rule.labelings.end]
-}
-
-// rankLabelings merges repeats, and puts the most frequent first.
-func rankLabelings(seen []mergedLabeling) []mergedLabeling {
-	if len(seen) < 2 {
-		return seen
-	}
-	slices.SortFunc(seen, compareLabels)
-	distinct := seen[:1]
-	for _, l := range seen[1:] {
-		if last := &distinct[len(distinct)-1]; last.labels == l.labels {
-			last.count += l.count
-		} else {
-			distinct = append(distinct, l)
-		}
-	}
-	slices.SortFunc(distinct, func(a, b mergedLabeling) int {
-		if a.count != b.count {
-			return cmp.Compare(b.count, a.count)
-		}
-		return compareLabels(a, b)
-	})
-	return distinct
-}
-
-// endSource writes the rules of the source side, grouped by their gap labels.
-func (m *merger) endSource() {
-	kept := 0
-	m.chosen = m.chosen[:0]
-	for i := range m.rules {
-		rule, before := &m.rules[i], len(m.chosen)
-		switch seen := within(m.labelings, rule.labelings); {
-		case len(seen) == 0:
-			m.chosen = append(m.chosen, mergedLabeling{labels: labeling{grammar.X, grammar.X, grammar.X, grammar.X}, rule: int32(i)})
-		case m.options.Mode == Strict:
-			m.chosen = append(m.chosen, seen...)
-		default:
-			m.chosen = append(m.chosen, seen[0])
-		}
-		if !rule.pruned {
-			kept += len(m.chosen) - before
-		}
-	}
-	if kept == 0 || m.filter != nil && !m.filter.Keeps(m.source) {
-		return
-	}
-	if len(m.labelings) > 1 && m.rules[0].shape.gaps() > 0 {
-		slices.SortFunc(m.chosen, func(a, b mergedLabeling) int {
-			if order := compareGaps(a, b); order != 0 {
-				return order
-			}
-			return cmp.Or(cmp.Compare(a.rule, b.rule), cmp.Compare(a.labels[0], b.labels[0]))
-		})
-	}
-	m.writeSide(kept)
-	for rest := m.chosen; len(rest) > 0; {
-		var labelledTotal count
-		n := 0
-		for ; n < len(rest) && compareGaps(rest[0], rest[n]) == 0; n++ {
-			labelledTotal += rest[n].count
-		}
-		for i := range n {
-			if !m.rules[rest[i].rule].pruned {
-				m.writeEntry(&rest[i], labelledTotal)
-			}
-		}
-		rest = rest[n:]
-	}
 }

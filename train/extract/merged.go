@@ -1,8 +1,10 @@
 package extract
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/stele-mt/stele/grammar"
 )
@@ -56,6 +58,51 @@ func cutLabeling(data []byte, gaps int) (l labeling, rest []byte) {
 		l[i] = grammar.Label(label)
 	}
 	return l, data
+}
+
+// endSource writes the rules of the source side, grouped by their gap labels.
+func (m *merger) endSource() {
+	kept := 0
+	m.chosen = m.chosen[:0]
+	for i := range m.rules {
+		rule, before := &m.rules[i], len(m.chosen)
+		switch seen := within(m.labelings, rule.labelings); {
+		case len(seen) == 0:
+			m.chosen = append(m.chosen, mergedLabeling{labels: labeling{grammar.X, grammar.X, grammar.X, grammar.X}, rule: int32(i)})
+		case m.options.Mode == Strict:
+			m.chosen = append(m.chosen, seen...)
+		default:
+			m.chosen = append(m.chosen, seen[0])
+		}
+		if !rule.pruned {
+			kept += len(m.chosen) - before
+		}
+	}
+	if kept == 0 || m.filter != nil && !m.filter.Keeps(m.source) {
+		return
+	}
+	if len(m.labelings) > 1 && m.rules[0].shape.gaps() > 0 {
+		slices.SortFunc(m.chosen, func(a, b mergedLabeling) int {
+			if order := compareGaps(a, b); order != 0 {
+				return order
+			}
+			return cmp.Or(cmp.Compare(a.rule, b.rule), cmp.Compare(a.labels[0], b.labels[0]))
+		})
+	}
+	m.writeSide(kept)
+	for rest := m.chosen; len(rest) > 0; {
+		var labelledTotal count
+		n := 0
+		for ; n < len(rest) && compareGaps(rest[0], rest[n]) == 0; n++ {
+			labelledTotal += rest[n].count
+		}
+		for i := range n {
+			if !m.rules[rest[i].rule].pruned {
+				m.writeEntry(&rest[i], labelledTotal)
+			}
+		}
+		rest = rest[n:]
+	}
 }
 
 func (m *merger) writeSide(entries int) {

@@ -16,6 +16,10 @@ import (
 // the orientations (one byte, with Reordering), the labels (with a labeller) and
 // a tally.
 //
+// The gaps of a rule can often take several widths in one sentence, each with
+// its own labels. One record serves them all: its labels are a framed list with,
+// for each width, the labels and the number of rules that share its count.
+//
 // A pruned rule still counts towards the total of its source side. It leaves a
 // digest: a record with no target and no links, and with labels only in Strict mode.
 const (
@@ -88,7 +92,7 @@ type occurrence struct {
 	source, target, links []byte
 	shape                 shape
 	back, next            orientation
-	labelings             []labeling // every combination; they split the count equally
+	labels                []byte
 	tally
 }
 
@@ -97,12 +101,12 @@ func (o *occurrence) parse(record []byte, options *Options) {
 	o.target, record = cutField(record)
 	o.shape = shape(record[0])
 	o.links, record = cutField(record[1:])
-	o.labelings = o.labelings[:0]
 	if options.Reordering {
 		o.back, o.next, record = orientation(record[0]>>4), orientation(record[0]&15), record[1:]
 	}
+	o.labels = nil
 	if options.strict() || options.labelled() && len(o.target) > 0 {
-		o.labelings, record = cutLabelings(o.labelings, record, o.shape.gaps())
+		o.labels, record = cutFramed(record)
 	}
 	o.tally, _ = cutTally(record)
 }
@@ -130,6 +134,12 @@ func cutLabelings(buffer []labeling, record []byte, gaps int) (labelings []label
 		}
 	}
 	return labelings, record
+}
+
+// shareOf returns the count of one of the rules of a phrase pair. It is rounded
+// so that the rule's labellings split it exactly, before or after summing.
+func shareOf(rules, labelings int) count {
+	return max(one/count(rules)/count(labelings), 1) * count(labelings)
 }
 
 // sourceKey returns the first eight bytes of the source side, which order records as sorting does.

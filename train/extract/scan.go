@@ -1,6 +1,10 @@
 package extract
 
-import "math"
+import (
+	"math"
+
+	"github.com/stele-mt/stele/internal/flat"
+)
 
 // keyRange is the source sides whose sourceKey is from first to last.
 type keyRange struct{ first, last uint64 }
@@ -43,6 +47,7 @@ type scanner struct {
 	source, target codedSentence
 	words          []int32 // of the source
 	sightings      []sighting
+	siblings       []int32 // by phrase pair, the number of its rules
 
 	placed    placedGaps
 	spelled   []byte
@@ -77,6 +82,8 @@ func (s *scanner) load(n int, keys keyRange) {
 		return
 	}
 	s.target.load(s.text.Target.Sentence(n), &s.targetCodes)
+	s.siblings = flat.Resized(s.siblings, len(s.sentence.pairs))
+	severalLabels := len(s.sentence.labels) > len(s.sentence.pairs)
 	all, leadingGap := keys == allKeys(), s.options.MaxGaps > 0 && keys.mayStartWith(gapCode<<56)
 	for i := range s.sentence.pairs {
 		whole := &s.sentence.pairs[i]
@@ -84,7 +91,8 @@ func (s *scanner) load(n int, keys keyRange) {
 			continue
 		}
 		rules := s.sentence.rulesOf(whole)
-		share := one / count(max(len(rules), 1))
+		share := shareOf(max(len(rules), 1), 1)
+		s.siblings[i] = int32(len(rules))
 		for j := range rules {
 			gaps := s.placeGaps(&rules[j])
 			if !all && !keys.holds(s.source.key(whole.source, gaps.inSource())) {
@@ -93,7 +101,10 @@ func (s *scanner) load(n int, keys keyRange) {
 			s.sightings = append(s.sightings, sighting{})
 			seen := &s.sightings[len(s.sightings)-1]
 			seen.sourceHash, seen.targetHash = s.source.hashSide(whole.source, gaps.inSource()), s.target.hashSide(whole.target, gaps.inTarget())
-			seen.share, seen.whole, seen.gaps, seen.shape = s.divisible(share, whole, &rules[j]), int32(i), rules[j], gaps.shape
+			seen.share, seen.whole, seen.gaps, seen.shape = share, int32(i), rules[j], gaps.shape
+			if severalLabels {
+				seen.share = shareOf(len(rules), s.countLabelings(whole, &rules[j]))
+			}
 		}
 	}
 }
@@ -113,16 +124,29 @@ func (s *scanner) placeGaps(gaps *gapSet) *placedGaps {
 	return placed
 }
 
-// divisible rounds a share so that the rule's labellings split it exactly, before or after summing.
-func (s *scanner) divisible(share count, whole *phrasePair, gaps *gapSet) count {
-	if len(s.sentence.labels) <= len(s.sentence.pairs) {
-		return share // no pair has several labels
-	}
-	labelings := count(whole.labels.len())
+// countLabelings returns the number of ways to label a rule.
+func (s *scanner) countLabelings(whole *phrasePair, gaps *gapSet) int {
+	labelings := whole.labels.len()
 	for _, gap := range gaps.pairs[:gaps.n] {
-		labelings *= count(s.sentence.pairs[gap].labels.len())
+		labelings *= s.sentence.pairs[gap].labels.len()
 	}
-	return max(share/labelings, 1) * labelings
+	return int(labelings)
+}
+
+// place tells apart the sightings of a rule whose words are at different positions, and so may have different links.
+func (s *scanner) place(seen *sighting) uint64 {
+	whole, gaps := &s.sentence.pairs[seen.whole], s.placeGaps(&seen.gaps)
+	return hashRuns(hashRuns(0, whole.source, gaps.inSource()), whole.target, gaps.inTarget())
+}
+
+// hashRuns extends a hash by where each run of words starts.
+func hashRuns(hash uint64, whole span, gaps []span) uint64 {
+	from := whole.start
+	for _, gap := range gaps {
+		hash = hash*hashBase + uint64(from*min(gap.start-from, 1))
+		from = gap.end
+	}
+	return hash*hashBase + uint64(from*min(whole.end-from, 1))
 }
 
 // symbols returns the number of words and gaps on the source side of a rule.
