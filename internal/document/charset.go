@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/stele-mt/stele/internal/textio"
@@ -77,6 +79,10 @@ func (s *source) chooseCharset(content []byte) error {
 			return &textio.Error{File: s.Name, Line: 1 + bytes.Count(start[:match[2]], []byte("\n")), Cause: err}
 		}
 		break
+	}
+	// Browsers take these bytes of a Latin-1 page for the quotes and dashes of Windows.
+	if s.Format == HTML && s.charset.encoding == charmap.ISO8859_1 && slices.ContainsFunc(content, func(c byte) bool { return c >= 0x80 && c < 0xa0 }) {
+		s.charset.encoding = charmap.Windows1252
 	}
 	return nil
 }

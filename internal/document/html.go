@@ -74,7 +74,7 @@ func (r *htmlReader) take(token html.TokenType, offset int, raw string) error {
 	case r.open.top().frozen || strings.HasPrefix(raw, "<![CDATA["):
 		r.run = append(r.run, piece{kind: barrier, raw: raw})
 	case token == html.TextToken:
-		r.run = appendText(r.run, raw, readHTMLText)
+		r.run = appendHTMLText(r.run, raw)
 	default:
 		r.run = append(r.run, piece{kind: empty, raw: raw})
 	}

@@ -28,6 +28,8 @@ func TestHTML(t *testing.T) {
 `, []string{"a &lt; title", "one <g1>two</g1> three {x1}.", "six <x1/> seven", "item"}},
 		{"entities", "it&#39;s gr&uuml;n&nbsp;&amp; a < b &copy 3", "IT&#39;S GRÜN&nbsp;&amp; A &lt; B © 3", []string{"it's grün&nbsp;&amp; a < b © 3"}},
 		{"tags around no words", "<a id=x></a>a <a><code>b</code></a> c", "<a id=x></a>A <a><code>b</code></a> C", []string{"a {x1} c"}},
+		{"a quoted tag", `use &lt;a href="x"&gt; here`, `USE &lt;a href="x"&gt; HERE`, []string{"use {x1} here"}},
+		{"Windows quotes", "<meta charset=iso-8859-1>it\x92s", "<meta charset=iso-8859-1>IT\x92S", []string{"it’s"}},
 		{"a menu", "<a>one</a> | <a><b>two</b></a>", "<a>ONE</a> | <a><b>TWO</b></a>", []string{"one", "two"}},
 		{"tags that cross", "a <b>b <i>c</b> d</i> e <u>f", "A <b>B <i>C</b> D</i> E <u>F", nil},
 		{"a tag around blocks", "<a>a<div>b</div>c</a>", "<a>A<div>B</div>C</a>", nil},

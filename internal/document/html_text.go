@@ -17,6 +17,19 @@ var (
 	htmlBlanks        = regexp.MustCompile(`[ \t\r\n\f]{2,}|[\t\r\n\f]`)
 )
 
+// quotedTag is a tag that a page shows as text, as in &lt;br&gt;.
+var quotedTag = regexp.MustCompile(`&lt;/?[A-Za-z][\w:-]*(?: +[\w:-]+=(?:"[^"&]*"|&quot;[^"&]*&quot;))* */?(?:&gt;|>)`)
+
+// appendHTMLText is appendText, but makes an object of each quoted tag: it is code, not prose.
+func appendHTMLText(pieces []piece, raw string) []piece {
+	done := 0
+	for _, at := range quotedTag.FindAllStringIndex(raw, -1) {
+		pieces = append(appendText(pieces, raw[done:at[0]], readHTMLText), piece{kind: object, raw: raw[at[0]:at[1]]})
+		done = at[1]
+	}
+	return appendText(pieces, raw[done:], readHTMLText)
+}
+
 // readHTMLText returns text as the model sees it: on one line, and with the
 // entities for letters and punctuation decoded. Others, such as &amp; and &nbsp;,
 // stay, and a translation keeps them as it does any placeholder.

@@ -73,12 +73,11 @@ func (h header) edits(s *source, others []edit) []edit {
 		return nil
 	}
 	text := h.text
-	name := charsetName.FindStringSubmatch(text)
-	isUsable := name != nil && name[1] != "CHARSET"
-	if s.charset.mark == "" && slices.ContainsFunc(others, func(e edit) bool { return !s.charset.holds(e.text) }) {
-		s.charset, isUsable = charset{}, false
+	if slices.ContainsFunc(others, func(e edit) bool { return !s.charset.holds(e.text) }) {
+		s.charset = charset{}
 	}
-	if !isUsable {
+	name := charsetName.FindStringSubmatch(text)
+	if name == nil || s.charset.encoding == nil && !strings.EqualFold(name[1], "UTF-8") {
 		text = setHeaderValue(text, "Content-Type", "text/plain; charset=UTF-8")
 	}
 	if h.missingRule != "" {

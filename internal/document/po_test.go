@@ -91,7 +91,7 @@ func pluralEntry(singular string, forms ...string) string {
 }
 
 func poExamples() []example {
-	plain := poHeader(utf8Type)
+	plain, converted := poHeader(utf8Type), poHeader(utf8Type, "Language: pl")+"#, fuzzy\n"
 	with := func(language string) string { return poHeader(utf8Type, "Plural-Forms: "+usualPluralRule(language)) }
 	crlf := func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
 	const many, latin1 = "%d FILES", "Content-Type: text/plain; charset=ISO-8859-1"
@@ -110,8 +110,10 @@ func poExamples() []example {
 			poHeader("Language: ", "Content-Type: text/plain; charset=CHARSET", "Plural-Forms: nplurals=INTEGER; plural=EXPRESSION;") + pluralEntry("a file", "", ""),
 			poHeader("Language: pl", utf8Type, "Plural-Forms: "+usualPluralRule("pl")) + pluralEntry("a file", "A FILE", many, many), nil,
 		},
+		{"ASCII, as msginit declares", poHeader("Content-Type: text/plain; charset=ASCII") + `msgid "\303\251" msgstr ""`, converted + `msgid "\303\251" msgstr "É"`, nil},
+		{"saved again as UTF-8", poHeader(latin1) + `msgid "é" msgstr ""`, converted + `msgid "é" msgstr "É"`, nil},
 		{"Latin-1", poHeader(latin1) + "msgid \"\xe9\"\nmsgstr \"\"", poHeader(latin1) + "#, fuzzy\nmsgid \"\xe9\"\nmsgstr \"\xc9\"", nil},
-		{"beyond Latin-1", poHeader(latin1) + "msgid \"\xff\"\nmsgstr \"\"", poHeader(utf8Type, "Language: pl") + "#, fuzzy\nmsgid \"ÿ\"\nmsgstr \"Ÿ\"", nil},
+		{"beyond Latin-1", poHeader(latin1) + "msgid \"\xff\"\nmsgstr \"\"", converted + "msgid \"ÿ\"\nmsgstr \"Ÿ\"", nil},
 	}
 }
 

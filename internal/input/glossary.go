@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/stele-mt/stele/internal/table"
 	"github.com/stele-mt/stele/internal/textio"
 )
 
@@ -48,18 +49,18 @@ func NewGlossary(terms []Term) (*Glossary, error) {
 	return g, nil
 }
 
-// ReadGlossary reads a file with a source, a tab and a target on each line.
+// ReadGlossary reads a TSV or CSV file with a source and a target in each row.
 func ReadGlossary(path string) (*Glossary, error) {
-	lines, err := textio.OpenLines(path)
+	t, err := table.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	defer lines.Close()
 	g, counts := new(Glossary), map[string]int{}
-	for lines.Next() {
+	for _, row := range t.Rows {
 		var cells []string
-		for cell := range strings.SplitSeq(lines.Text(), "\t") {
-			if text, quoted := textio.CutQuotes(cell); quoted && text != "" {
+		for _, cell := range row.Cells {
+			// Unlike a sentence, a term has no quotes of its own around it.
+			if text, quoted := textio.CutQuotes(cell); quoted && text != "" && t.Separator == '\t' {
 				cells = append(cells, text)
 			} else if cell = strings.TrimSpace(cell); cell != "" {
 				cells = append(cells, cell)
@@ -69,13 +70,13 @@ func ReadGlossary(path string) (*Glossary, error) {
 			continue
 		}
 		if len(cells) != 2 {
-			return nil, lines.Errorf("expected a source, a tab and a target, not %.60q", lines.Text())
+			return nil, t.Errorf(row, "expected a source, a %s and a target, not %.60q", t.SeparatorName(), strings.Join(row.Cells, string(t.Separator)))
 		}
 		if err := g.add(Term{cells[0], cells[1]}, counts); err != nil {
-			return nil, lines.Errorf("%w", err)
+			return nil, t.Errorf(row, "%w", err)
 		}
 	}
-	return g, lines.Err()
+	return g, nil
 }
 
 func (g *Glossary) add(term Term, counts map[string]int) error {

@@ -25,7 +25,10 @@ func DeclaredEncoding(name string) (encoding.Encoding, error) {
 	if upper := strings.ToUpper(name); strings.HasPrefix(upper, "UTF") || upper == "CHARSET" {
 		return nil, nil
 	}
-	// The web's list has more spellings, but takes Latin-1 for Windows-1252.
+	// The web's list has more spellings, but takes ASCII and Latin-1 for Windows-1252.
+	if strings.EqualFold(name, "ASCII") {
+		name = "US-ASCII"
+	}
 	if registered, _ := ianaindex.IANA.Encoding(name); registered != nil {
 		return registered, nil
 	}
