@@ -112,5 +112,5 @@ func (m *Model) complete(options Options) (Options, error) {
 	if err == nil && o.Match == model.Preference && !m.rules.HasPreferences() {
 		err = errors.New("preference matching needs a grammar that was extracted with --match preference")
 	}
-	return o, cmp.Or(err, m.checkInput(&o), m.checkTrees(&o))
+	return o, cmp.Or(err, m.translator().CheckInput(&o), m.checkTrees(&o))
 }

@@ -1,14 +1,16 @@
 package stele
 
 import (
-	"errors"
-
 	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/internal/decode"
+	"github.com/stele-mt/stele/internal/translate"
 )
 
 // ErrNoParse is the Failure of a sentence that the grammar's own glue cannot cover.
-var ErrNoParse = errors.New("the grammar has no parse for the sentence")
+var ErrNoParse = translate.ErrNoParse
+
+// ErrFactors is the Failure of a line with a word that lacks the factors that the model reads.
+var ErrFactors = translate.ErrFactors
 
 // ErrDenseLattice is the Failure of a lattice that would take too much memory.
 var ErrDenseLattice = decode.ErrDenseLattice

@@ -18,7 +18,7 @@ import (
 	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/internal/testkit/testdir"
-	"github.com/stele-mt/stele/internal/tokenize"
+	"github.com/stele-mt/stele/internal/text"
 	"github.com/stele-mt/stele/model"
 )
 
@@ -251,9 +251,9 @@ func TestRawTextKeepsTermsAndMarkupAsWritten(t *testing.T) {
 		Text: "[X] ||| das ||| the\n[X] ||| ist ||| is\n[X] ||| Haus ||| house\n[X] ||| das Haus ||| the house ||| Good=1"}, compile.Options{})
 	check.OK(t, err)
 	config.Grammars = []model.Grammar{{File: rules}}
-	config.Text.Source, err = draft.Add("text", tokenize.Train(tokenize.Words, []string{"Ist das ein Haus?", "Hier ist das Haus."}).Write)
+	config.Text.Source, err = draft.Add("text", text.Learn(text.Words, []string{"Ist das ein Haus?", "Hier ist das Haus."}, true).Write)
 	check.OK(t, err)
-	config.Text.Target, err = draft.Add("text", tokenize.Train(tokenize.Words, []string{"Is the house big?", "Here is the house, too."}).Write)
+	config.Text.Target, err = draft.Add("text", text.Learn(text.Words, []string{"Is the house big?", "Here is the house, too."}, true).Write)
 	check.OK(t, err)
 	check.OK(t, compile.Commit(t.Context(), draft, config, model.Weights{"Good": 9}, 1))
 	glossary, err := stele.NewGlossary([]stele.Term{{Source: "Haus", Target: "iHome (C++, v2.0)"}, {Source: "Das Ding", Target: "THE thing"}})

@@ -15,6 +15,7 @@ import (
 	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/internal/decode"
 	"github.com/stele-mt/stele/internal/rules"
+	"github.com/stele-mt/stele/internal/text"
 	"github.com/stele-mt/stele/model"
 )
 
@@ -26,7 +27,7 @@ type Model struct {
 	rules   *rules.Weighted
 	decoder *decode.Decoder
 	added   []feature.Feature
-	text    text
+	text    *text.Codec
 	users   *atomic.Int32 // the open Models that share the mapped files
 
 	lifetime sync.RWMutex // read-locked by each call that reads the mapped files
@@ -45,7 +46,7 @@ func Open(dir string) (m *Model, err error) {
 
 // OpenFiles maps the files in dir that config names, whatever model that folder holds.
 func OpenFiles(dir string, config model.Config, weights model.Weights) (*Model, error) {
-	text, err := readText(dir, &config)
+	codec, err := text.Open(dir, config.Text, config.Input)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +54,7 @@ func OpenFiles(dir string, config model.Config, weights model.Weights) (*Model, 
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{rules: w, decoder: &decode.Decoder{Model: w}, text: text, users: new(atomic.Int32)}
+	m := &Model{rules: w, decoder: &decode.Decoder{Model: w}, text: codec, users: new(atomic.Int32)}
 	m.users.Add(1)
 	return m, nil
 }

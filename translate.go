@@ -2,17 +2,15 @@ package stele
 
 import (
 	"context"
-	"errors"
 	"io"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/stele-mt/stele/internal/parallel"
-	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/internal/textio"
+	"github.com/stele-mt/stele/internal/translate"
 )
 
-// Translate translates one line. A line that cannot be translated is copied,
+// Translate translates one line, sentence by sentence and with its line breaks kept
+// if the model takes raw text. A line that cannot be translated is copied,
 // with the reason in Result.Failure; an error means that the options are wrong,
 // ctx has ended or the model is damaged.
 func (m *Model) Translate(ctx context.Context, line string, options Options) (Result, error) {
@@ -24,54 +22,27 @@ func (m *Model) translateLine(ctx context.Context, id int, line string, options 
 	if err != nil {
 		return Result{}, err
 	}
-	if !utf8.ValidString(line) {
-		return copied(line, textio.Fields(line), &p, textio.ErrEncoding), nil
-	}
-	if strings.Contains(line, "\x00") {
-		return copied(line, textio.Fields(line), &p, textio.ErrBinary), nil
-	}
-	var result Result
-	var t text
-	if !p.Tokenized {
-		t = m.text
-	}
-	err = m.reading(func() error {
-		s, err := m.read(ctx, line, &t, &p)
-		defer func() { result.Segment = s.segment }()
-		if err != nil {
-			result = copied(s.text, textio.Fields(s.text), &p, err)
-			return ctx.Err()
-		}
-		labels, err := p.SourceTrees.Chart(id, s.words)
-		if err != nil {
-			return err
-		}
-		hypotheses, err := m.decoder.Translate(ctx, rules.Input{Words: s.words, Extras: s.extras, LabelChart: labels}, &p)
-		t.finish(hypotheses, s.plain)
-		if result = (Result{Source: s.words, Hypotheses: hypotheses}); err == nil && len(hypotheses) == 0 {
-			result = copied(s.text, s.words, &p, ErrNoParse)
-		} else if errors.Is(err, ErrDenseLattice) {
-			result, err = copied(s.text, s.words, &p, err), nil
-		}
+	var r translate.Result
+	err = m.reading(func() (err error) {
+		r, err = m.translator().Line(ctx, id, line, &p)
 		return err
 	})
 	if err != nil {
 		return Result{}, err
 	}
-	return result, nil
+	return Result{Segment: r.Segment, Source: r.Source, Hypotheses: r.Hypotheses, Failure: r.Failure}, nil
 }
 
-// copied returns a line as its own translation.
-func copied(line string, words []string, p *Options, why error) Result {
-	h := Hypothesis{Text: strings.Join(textio.Fields(line), " "), Tokens: strings.Join(words, " ")}
-	if p.Links {
-		h.Links = []Link{}
-		for i := range words {
-			h.Links = append(h.Links, Link{Source: i, Target: i})
-		}
-	}
-	return Result{Source: words, Hypotheses: []Hypothesis{h}, Failure: why}
+func (m *Model) translator() translate.Translator {
+	return translate.Translator{Decoder: m.decoder, Codec: m.text}
 }
+
+// SourceTokens returns the tokens that the model makes of a line of input. A model
+// for raw text has a class token, such as ⟨number⟩, for each number and protected span.
+func (m *Model) SourceTokens(line string) []string { return m.text.SourceTokens(line) }
+
+// TargetTokens returns a reference translation in the tokens of Hypothesis.Tokens.
+func (m *Model) TargetTokens(line string) []string { return m.text.TargetTokens(line) }
 
 // TranslateStream translates each line of in, on the given number of threads or
 // on all cores if that is 0. It hands the results to emit in order, each as soon

@@ -1,12 +1,12 @@
 package train
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 
-	"github.com/stele-mt/stele/internal/parallel"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/corpus"
 )
@@ -27,6 +27,7 @@ type bitext struct{ Source, Target string }
 type corpusFiles struct {
 	// Whole has a line for each pair. Training is the same with the withheld pairs left blank.
 	Whole, Training bitext
+	Ties            string // the links that Training must have, if any
 	Held            heldOut
 	Text            model.Text
 	DevSource       string // empty if there is no dev set
@@ -41,7 +42,7 @@ func (p *pipeline) readCorpus(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	inputs := []any{files, p.Columns, p.SourceLanguage, p.TargetLanguage, p.Tokenized, p.Tokenized && len(p.LMs) > 0, p.Characters, p.NoTuning, p.TuneSentences, p.AllowMismatch}
+	inputs := []any{files, p.Columns, p.SourceLanguage, p.TargetLanguage, p.Tokenized, p.Tokenized && len(p.LMs) > 0, p.Characters, p.takesClasses(), p.NoTuning, p.TuneSentences, p.AllowMismatch}
 	if p.corpus, err = do(p, corpusStage, inputs, func() (corpusFiles, error) { return p.prepare(ctx) }); err != nil {
 		return err
 	}
@@ -68,20 +69,24 @@ func (p *pipeline) prepare(ctx context.Context) (c corpusFiles, err error) {
 	if p.DevSource == "" && !p.NoTuning {
 		c.Held, withheld = holdOut(source, target, p.TuneSentences)
 	}
-	splitSource, err := p.tokenizeSide(ctx, SourceSide, source, withheld, &c.Text)
-	if err != nil {
+	if c.Text, err = p.learnText(ctx, without(source, withheld), without(target, withheld)); err != nil {
 		return c, err
 	}
-	splitTarget, err := p.tokenizeSide(ctx, TargetSide, target, withheld, &c.Text)
+	codec, err := p.codec(c.Text)
 	if err != nil {
 		return c, err
 	}
 	dev := Set{References: make([][]string, 1)}
 	for _, pair := range c.Held.Pairs {
-		dev.Source, dev.References[0] = append(dev.Source, source[pair]), append(dev.References[0], target[pair])
+		dev.Source = append(dev.Source, strings.Join(codec.SourceTokens(source[pair]), " "))
+		dev.References[0] = append(dev.References[0], strings.Join(codec.TargetTokens(target[pair]), " "))
+	}
+	ties, err := p.tokenize(ctx, codec, source, target)
+	if err != nil {
+		return c, err
 	}
 	if p.DevSource != "" {
-		if dev, err = ReadDev(p.DevSource, p.DevTargets, p.TuneSentences, splitSource, splitTarget); err != nil {
+		if dev, err = ReadDev(p.DevSource, p.DevTargets, p.TuneSentences, codec.SourceTokens, codec.TargetTokens); err != nil {
 			return c, err
 		}
 	}
@@ -101,6 +106,9 @@ func (p *pipeline) prepare(ctx context.Context) (c corpusFiles, err error) {
 	if c.Training = c.Whole; c.Summary.Withheld > 0 {
 		c.Training = bitext{write("source", without(source, withheld)), write("target", without(target, withheld))}
 	}
+	if p.takesClasses() && err == nil {
+		c.Ties, err = p.store.Write("ties", func(w *bufio.Writer) error { return corpus.WriteLinks(w, without(ties, withheld)) })
+	}
 	if len(dev.Source) > 0 {
 		c.DevSource = write("dev", dev.Source)
 		for _, lines := range dev.References {
@@ -111,30 +119,15 @@ func (p *pipeline) prepare(ctx context.Context) (c corpusFiles, err error) {
 }
 
 // without returns a copy of lines in which those that are withheld are blank.
-func without(lines []string, withheld []bool) []string {
+func without[Line any](lines []Line, withheld []bool) []Line {
+	var blank Line
 	kept := slices.Clone(lines)
 	for i := range kept {
 		if withheld[i] {
-			kept[i] = ""
+			kept[i] = blank
 		}
 	}
 	return kept
-}
-
-// tokenizeSide replaces lines with their tokens, and returns what splits other
-// text in the same way. It notes that way in text.
-func (p *pipeline) tokenizeSide(ctx context.Context, side Side, lines []string, withheld []bool, text *model.Text) (split func(string) []string, err error) {
-	if err = p.learnText(text, side, without(lines, withheld)); err != nil {
-		return nil, err
-	}
-	if split, err = p.splitter(*text, side); err != nil {
-		return nil, err
-	}
-	return split, parallel.Blocks(ctx, p.Threads, len(lines), 1000, func(_, first, end int) {
-		for i := first; i < end; i++ {
-			lines[i] = strings.Join(split(lines[i]), " ")
-		}
-	})
 }
 
 func summarize(source, target []string, withheld []bool, dev Set) CorpusSummary {

@@ -15,7 +15,7 @@ func (p *pipeline) alignWords(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.links, err = do(p, alignStage, []any{p.corpus.Training, given}, func() (string, error) {
+	p.links, err = do(p, alignStage, []any{p.corpus.Training, p.corpus.Ties, given}, func() (string, error) {
 		if err := p.checkDiskForTraining(); err != nil {
 			return "", err
 		}
@@ -27,6 +27,9 @@ func (p *pipeline) alignWords(ctx context.Context) error {
 			err = p.readGivenLinks(text)
 		} else {
 			err = p.learnLinks(ctx, text)
+		}
+		if err == nil {
+			err = p.tieLinks(text)
 		}
 		if err != nil {
 			return "", err

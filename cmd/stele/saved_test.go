@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -105,6 +106,7 @@ func workspaceWithSamples(t *testing.T, save func(name, text string) string) wor
 func clean(_, text string) string { return text }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
+	framed := regexp.MustCompile(`(?m)^(\d+ \|\|\| )?[ \t]*([^|\n]*?) \t( \|\|\||$)`)
 	for kind, u := range uses() {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
@@ -114,7 +116,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			}
 			for form, save := range savedForms() {
 				t.Run(form, func(t *testing.T) {
-					if got := workspaceWithSamples(t, func(name, text string) string { return save(u, name, text) }).run(u.commands...); got != want {
+					got := workspaceWithSamples(t, func(name, text string) string { return save(u, name, text) }).run(u.commands...)
+					// The translation of raw text keeps the blanks at the ends of its line.
+					if got = framed.ReplaceAllString(got, "$1$2$3"); got != want {
 						t.Errorf("got\n%s\nwant\n%s", got, want)
 					}
 				})
