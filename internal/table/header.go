@@ -126,10 +126,18 @@ func labelsOf(row Row) (labels []Label) {
 
 // contrasts reports whether two labels cannot be translations of each other.
 func (l Label) contrasts(other Label) bool {
+	if l.isCode && other.isCode && !isCommon(l.Language) && !isCommon(other.Language) {
+		return false
+	}
 	if !l.known || !other.known {
 		return l.Language != "" && other.Language != "" && l.Language != other.Language
 	}
 	return l.Role != other.Role || l.Language != other.Language || l.number != other.number
+}
+
+// isCommon reports whether a code is more likely a language than a short word. "OS", "BS" is a pair of terms, not Ossetian and Bosnian.
+func isCommon(code string) bool {
+	return isOneOf("ar bg bn ca cs da de el en es et fa fi fr he hi hr hu it ja ko lt lv nb nl pl pt ro ru sk sl sr sv sw th tr uk vi zh", langtag.Base(code))
 }
 
 func hasContrast(labels []Label) bool {
@@ -187,8 +195,8 @@ func namesNumbers(row Row, below []Row) bool {
 	return false
 }
 
-// isPairOfCodes finds a header such as "id", "en", where id is Indonesian after all.
+// isPairOfCodes finds a header such as "id", "en", where id is Indonesian after all, or no is Norwegian.
 func isPairOfCodes(row Row) bool {
-	isCode := func(cell string) bool { return len(cell) == 2 && langtag.Named(cell) != "" }
-	return row.Width() == 2 && isCode(row.Cells[0]) && isCode(row.Cells[1]) && !strings.EqualFold(row.Cells[0], row.Cells[1])
+	isID := func(cell string) bool { return isOneOf("id no", strings.ToLower(cell)) }
+	return row.Width() == 2 && (isID(row.Cells[0]) && isCommon(row.Cells[1]) || isCommon(row.Cells[0]) && isID(row.Cells[1]))
 }

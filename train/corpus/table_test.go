@@ -78,6 +78,7 @@ func TestAHeaderAndWhatIsAboveItAreNoPairs(t *testing.T) {
 			// These are translations.
 			{with("Deutsch|German\nQuelle|source\nText|text\nZielordner|Target folder\nso|to\n"), Sides{},
 				`["Deutsch" "Quelle" "Text" "Zielordner" "so"]["German" "source" "text" "Target folder" "to"]`},
+			{with("OS|BS\n"), Sides{}, `["OS"]["BS"]`},
 			{with("a|b\nc|d\nes|it\n"), Sides{}, `["a" "c" "es"]["b" "d" "it"]`},
 		}...))
 	}
