@@ -7,3 +7,12 @@ func (s Section) Unchecked() []byte { return s.file.view[s.start : s.start+s.siz
 
 // PreferHugePages suits a file from OpenInPlace that is probed all over.
 func (f *File) PreferHugePages() { preferHugePages(f.view) }
+
+// HugeBytes returns zeroed memory for a table that is probed all over.
+func HugeBytes(size uint64) []byte {
+	data := make([]byte, size)
+	if size >= 2<<20 {
+		preferHugePages(data)
+	}
+	return data
+}

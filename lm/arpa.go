@@ -11,6 +11,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/lm/internal/kenlm"
 )
@@ -38,7 +41,7 @@ func ReadARPA(ctx context.Context, path string) (*Builder, error) {
 		return nil, err
 	}
 	defer lines.Close()
-	r := arpaReader{lines: lines, ids: map[string]Word{}}
+	r := arpaReader{lines: lines}
 	if err := r.read(ctx); err != nil {
 		return nil, cmp.Or(lines.Err(), err)
 	}
@@ -49,12 +52,12 @@ type arpaReader struct {
 	lines  *textio.Lines
 	fields [][]byte // of the current line, which is not blank; none at the end of the file
 	counts []int
-	ids    map[string]Word
+	ids    flat.Table // from the hash of a word to its id, plus 1
 	queue  queue
 
-	// The words of the last n-gram, many of which the next one repeats.
-	words     [MaxOrder]Word
-	spellings []string // by id
+	// The words of the current n-gram.
+	hashes [MaxOrder]uint64
+	words  [MaxOrder]Word
 }
 
 func (r *arpaReader) next() {
@@ -154,12 +157,12 @@ func (r *arpaReader) readSection(ctx context.Context, order int) error {
 			return err
 		}
 		if order == 1 {
-			word := string(r.fields[1])
-			if _, seen := r.ids[word]; seen {
-				return r.lines.Errorf("the word %q is listed twice", word)
+			id := r.ids.At(xxhash.Sum64(r.fields[1]))
+			if *id != 0 {
+				return r.lines.Errorf("the word %q is listed twice", r.fields[1])
 			}
-			r.ids[word] = Word(len(vocabulary))
-			vocabulary, unigrams = append(vocabulary, word), append(unigrams, [2]float32{logProb, backoff})
+			vocabulary, unigrams = append(vocabulary, string(r.fields[1])), append(unigrams, [2]float32{logProb, backoff})
+			*id = int32(len(vocabulary))
 			continue
 		}
 		if err := r.addNGram(r.fields[1:order+1], logProb, backoff); err != nil {
@@ -181,31 +184,30 @@ func (r *arpaReader) readSection(ctx context.Context, order int) error {
 }
 
 func (r *arpaReader) addNGram(words [][]byte, logProb, backoff float32) error {
+	// With all hashes at hand, the lookups wait for memory together.
+	hashes, ids := r.hashes[:len(words)], r.words[:len(words)]
 	for i, word := range words {
-		if string(word) == r.spellings[r.words[i]] {
-			continue
-		}
-		id, ok := r.ids[string(word)]
-		if !ok {
-			return r.lines.Errorf("the word %q is not among the 1-grams", word)
-		}
-		r.words[i] = id
+		hashes[i] = xxhash.Sum64(word)
 	}
-	return r.queue.add(r.lines.Number(), r.words[:len(words)], logProb, backoff)
+	for i, hash := range hashes {
+		id := r.ids.Get(hash)
+		if id == 0 {
+			return r.lines.Errorf("the word %q is not among the 1-grams", words[i])
+		}
+		ids[i] = Word(id - 1)
+	}
+	return r.queue.add(r.lines.Number(), ids, logProb, backoff)
 }
 
 func (r *arpaReader) start(vocabulary []string, unigrams [][2]float32) error {
 	for _, marker := range [...]string{BeginName, EndName} {
-		if _, ok := r.ids[marker]; !ok {
+		if !slices.Contains(vocabulary, marker) {
 			return r.lines.Errorf("the 1-grams lack %s", marker)
 		}
 	}
-	if id, ok := r.ids["<UNK>"]; ok {
-		if _, ok := r.ids[UnknownName]; !ok {
-			vocabulary[id] = UnknownName
-		}
+	if id := slices.Index(vocabulary, "<UNK>"); id >= 0 && !slices.Contains(vocabulary, UnknownName) {
+		vocabulary[id] = UnknownName
 	}
-	r.spellings = vocabulary
 	r.queue = queue{builder: NewBuilder(vocabulary, r.counts), blame: func(line int, err error) error {
 		return &textio.Error{File: r.lines.Name(), Line: line, Cause: err}
 	}}

@@ -32,6 +32,7 @@ type Builder struct {
 
 	// For Extend: the ids of the current order's n-grams and of those below, as they were added.
 	added, addedBelow []uint32
+	extensions        []extension // not yet inserted
 }
 
 // NewBuilder starts a model over the given words, whose indices are their ids.
@@ -88,6 +89,7 @@ func (b *Builder) admit(order int, words ...Word) error {
 
 func (b *Builder) startOrder(order int) {
 	for ; b.current < order; b.current++ {
+		b.insertExtensions()
 		// The count may come from a damaged header, so it is believed only so far.
 		count := min(b.expected[b.current], 32*b.counts[b.current-1]+1<<16)
 		b.tables, b.counts = append(b.tables, newDraft(b.shapeOf(b.current+1), count)), append(b.counts, 0)
@@ -180,31 +182,4 @@ func (b *Builder) enlarge(order int) {
 	for i, id := range b.added {
 		b.added[i] = ids[id]
 	}
-}
-
-// Extend is a faster Add for a caller that knows how its n-grams nest, as an
-// estimator does. It adds the n-gram of the given order, 2 or more, that is a
-// context followed by word, and that ends in suffix. Both are places among the
-// n-grams of the order below, as they were added; a unigram's place is its id.
-//
-// Extend looks nothing up, so the caller must not list an n-gram twice, nor use
-// Add for anything but unigrams.
-func (b *Builder) Extend(order int, context, suffix uint32, word Word, logProb, backoff float32) error {
-	if err := b.admit(order, word); err != nil {
-		return err
-	}
-	if order == 1 || int(max(context, suffix)) >= b.counts[order-2] {
-		return errors.New("an n-gram lies outside the model")
-	}
-	if order > 2 {
-		context, suffix = b.addedBelow[context], b.addedBelow[suffix]
-	}
-	id := b.insert(order, context, suffix, word, b.scored(order, word, logProb, backoff))
-	if order < len(b.expected) {
-		if b.added == nil {
-			b.added = make([]uint32, 0, b.expected[order-1])
-		}
-		b.added = append(b.added, id)
-	}
-	return nil
 }

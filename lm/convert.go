@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/internal/atomicfile"
@@ -28,6 +29,7 @@ func Use(ctx context.Context, path string, use func(*Model) error) error {
 			return err
 		}
 		path = file.Name()
+		debug.FreeOSMemory() // so that the converted file is not mapped on top of its draft
 	}
 	model, err := Open(path)
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+
+	"github.com/stele-mt/stele/binfmt"
 )
 
 // While a model is built, its tables already have their final slots, but plain
@@ -23,7 +25,7 @@ func newDraft(s shape, count int) table {
 		backoffs = []float32{0}
 	}
 	t := newTable(s, nil, backoffs)
-	t.tags.data, t.entries.data = make([]byte, t.groups*8), make([]byte, t.entryBytes())
+	t.tags.data, t.entries.data = binfmt.HugeBytes(t.groups*8), binfmt.HugeBytes(t.entryBytes())
 	return t
 }
 
@@ -50,6 +52,8 @@ func (t *table) insert(context uint32, word Word, n ngram) (id uint32, ok bool) 
 	}
 	return 0, false
 }
+
+func (t *table) flagByte(id uint32) *byte { return &t.entries.data[(uint64(id)*t.width+t.headBits)>>3] }
 
 func (t *table) mark(id, flag uint32) {
 	at := uint64(id)*t.width + t.headBits + uint64(bits.TrailingZeros32(flag))

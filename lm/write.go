@@ -30,6 +30,7 @@ func (b *Builder) Write(out io.Writer) error {
 		return fmt.Errorf("the model must list both %s and %s", BeginName, EndName)
 	}
 	b.startOrder(len(b.expected))
+	b.insertExtensions()
 	s := summary{Counts: b.counts, Begin: b.begin, End: b.end, Unknown: b.unknown, HashedWords: b.hashedWords}
 	w := binfmt.NewWriter(out, format())
 	w.WriteStrings("words", b.vocabulary)
