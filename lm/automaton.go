@@ -1,6 +1,10 @@
 package lm
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/stele-mt/stele/internal/flat"
+)
 
 // A decoder asks for the same few thousand n-grams again and again. An automaton
 // keeps those that one Joiner has met, unpacked and close together, so that only
@@ -13,7 +17,8 @@ import "math/bits"
 const (
 	root = 0 // the node with no words
 	// maxTransitions bounds what outlives a sentence, so that the automaton stays in the cache.
-	maxTransitions = 1 << 13
+	maxTransitions = 1 << 11
+	usualSlots     = 1 << 14
 )
 
 type node struct {
@@ -38,6 +43,7 @@ type automaton struct {
 	nodes      []node
 
 	transitions []transition // a hash table
+	spare       []transition // working storage of grow
 	shift       uint8
 	known       int
 
@@ -46,20 +52,28 @@ type automaton struct {
 
 func (a *automaton) reset() {
 	a.longestEnd, a.nodes, a.known = a.model.Order()-1, append(a.nodes[:0], node{}), 0
-	if len(a.transitions) == 0 || len(a.transitions) > 4*maxTransitions {
-		a.transitions = nil
-		a.resize(4 * maxTransitions)
+	if len(a.transitions) == 0 || cap(a.transitions) > 8*usualSlots {
+		a.transitions, a.spare = make([]transition, usualSlots), nil
 	}
-	clear(a.transitions)
+	a.use(a.transitions[:usualSlots])
 }
 
-func (a *automaton) resize(size int) {
-	old := a.transitions
-	a.transitions, a.shift = make([]transition, size), uint8(bits.LeadingZeros64(uint64(size-1)))
-	for _, t := range old {
+// use makes a new, empty hash table in the given storage.
+func (a *automaton) use(slots []transition) {
+	clear(slots)
+	a.transitions, a.shift = slots, uint8(bits.LeadingZeros64(uint64(len(slots)-1)))
+}
+
+func (a *automaton) grow() {
+	a.spare = a.spare[:0]
+	for _, t := range a.transitions {
 		if t.key != 0 {
-			*a.slot(t.key) = t
+			a.spare = append(a.spare, t)
 		}
+	}
+	a.use(flat.Resized(a.transitions, 2*len(a.transitions)))
+	for _, t := range a.spare {
+		*a.slot(t.key) = t
 	}
 }
 
@@ -115,7 +129,7 @@ func (a *automaton) learn(from uint32, word Word) (match uint32, logProb float32
 	}
 	a.known++
 	if 2*a.known > len(a.transitions) {
-		a.resize(2 * len(a.transitions))
+		a.grow()
 	}
 	key := transitionKey(from, word)
 	*a.slot(key) = transition{key, match, logProb}

@@ -2,7 +2,8 @@ package lm
 
 import "github.com/stele-mt/stele/internal/flat"
 
-const memoBits = 14
+// A larger memo would hit a little more often, but push the automaton out of the cache.
+const memoBits = 11
 
 type joined struct {
 	key    uint64
