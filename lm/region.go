@@ -18,6 +18,9 @@ type region struct {
 // meets damage finds nothing, and the model's Err reports it from then on.
 func (r *region) sound(at, size uint64) bool { return r.unverified == nil || r.verify(at, size) }
 
+// verify stays a call, so that sound is small enough to be inlined.
+//
+//go:noinline
 func (r *region) verify(at, size uint64) bool {
 	return len(r.unverified.Bytes(int64(at), int64(at+size))) > 0
 }
