@@ -9,9 +9,14 @@ import (
 // Terms finds the source sides of a glossary in sentences. Once filled, it is
 // safe for concurrent use.
 type Terms struct {
-	// translations is keyed by words in lower case, each followed by a space. It
-	// has an entry, which may be empty, for every start of a term too.
-	translations map[string][]term
+	// next is a trie over words in lower case. Its root is node 0.
+	next  map[step]int32
+	terms map[int32][]term // by the node where they end
+}
+
+type step struct {
+	from int32
+	word string
 }
 
 type term struct {
@@ -19,22 +24,20 @@ type term struct {
 	Translation
 }
 
-func appendKey(key []byte, word string) []byte {
-	return append(append(key, strings.ToLower(word)...), ' ')
-}
-
 // Add adds one translation of a term.
 func (t *Terms) Add(source []string, translation Translation) {
-	if t.translations == nil {
-		t.translations = map[string][]term{}
+	if t.next == nil {
+		t.next, t.terms = map[step]int32{}, map[int32][]term{}
 	}
-	var key []byte
+	var node int32
 	for _, word := range source {
-		if key = appendKey(key, word); t.translations[string(key)] == nil {
-			t.translations[string(key)] = nil
+		key := step{node, strings.ToLower(word)}
+		if node = t.next[key]; node == 0 {
+			node = int32(len(t.next) + 1)
+			t.next[key] = node
 		}
 	}
-	t.translations[string(key)] = append(t.translations[string(key)], term{source, translation})
+	t.terms[node] = append(t.terms[node], term{source, translation})
 }
 
 // AppendChoices appends a choice for each term in words that overlaps no
@@ -46,17 +49,14 @@ func (t *Terms) AppendChoices(choices []Choice, words []string) []Choice {
 			taken[i] = true
 		}
 	}
-	var key []byte
 	for start := 0; start < len(words); {
 		longest := Choice{Span: Span{start, start + 1}, Policy: Constraint}
-		key = key[:0]
+		var node int32
 		for end := start + 1; end <= len(words) && !taken[end-1]; end++ {
-			key = appendKey(key, words[end-1])
-			terms, ok := t.translations[string(key)]
-			if !ok {
+			if node = t.next[step{node, strings.ToLower(words[end-1])}]; node == 0 {
 				break
 			}
-			if found := matching(terms, words[start:end]); found != nil {
+			if found := matching(t.terms[node], words[start:end]); found != nil {
 				longest.End, longest.Translations = end, found
 			}
 		}

@@ -16,6 +16,7 @@ const (
 	noCapitals     capitals = iota
 	initialCapital          // an unusual one inside a sentence
 	allCapitals
+	fewerCapitals    // the word usually has more, so a copy of it goes back to what was typed
 	capitalAfterMark // the word starts a quotation, or a clause after a colon
 )
 
@@ -84,6 +85,8 @@ func (s *Sentence) truecase() {
 			continue
 		case isCapitalized:
 			w.capitals = initialCapital
+		case !strings.ContainsFunc(w.form, unicode.IsUpper):
+			w.capitals = fewerCapitals
 		}
 		w.form = w.usual
 	}
@@ -129,7 +132,7 @@ func (c *caser) isTitle(words []cased) bool {
 func (w *writer) recase() {
 	c := &w.target.Caser
 	for position := range w.Words {
-		if t := w.tokenAt(position); t != nil && (t.capitals == initialCapital || t.capitals == allCapitals) {
+		if t := w.tokenAt(position); t != nil && t.capitals != noCapitals && t.capitals != capitalAfterMark {
 			w.carryCapitals(position, t.capitals)
 		}
 	}
@@ -157,6 +160,10 @@ func (w *writer) carryCapitals(position int, kind capitals) {
 		p := &w.pieces[i]
 		switch {
 		case p.isVerbatim || !p.isLinkedTo(position, position+1):
+		case kind == fewerCapitals:
+			if p.form == w.Words[position] {
+				p.text = w.target.Caser.lower(p.text)
+			}
 		case kind == allCapitals:
 			p.text = w.target.Caser.upper(p.text)
 		case longest == nil || len(p.text) > len(longest.text):

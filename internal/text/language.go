@@ -54,8 +54,8 @@ type splitter struct {
 	Elides bool
 	// NoOrdinals is whether a full stop after a number always ends the sentence.
 	NoOrdinals bool
-	// AccessKeys is whether an underscore marks the key of a menu entry, as in _Open.
-	AccessKeys bool
+	// AccessMark, unless empty, marks the key of a menu entry, as in _Open or &Open.
+	AccessMark string
 	// CodesAreWords is whether ordinary words look like identifiers, as ni3 and học_sinh do.
 	CodesAreWords bool
 	// NumbersAreWords is whether numbers are translated as words are, because the other side spells them out.

@@ -107,6 +107,7 @@ func TestTokensAndTheWayBack(t *testing.T) {
 		{fr, "«\u00a0Il aime\u00a0»", "il aime"},
 		{tr, "İyi kız.", "iyi kız ."},
 		{learn(strings.Repeat("ni3 hao3 ", 10)), "hao3 ni3 3", "hao3 ni3 ⟨number⟩"},
+		{learn("&Open it", "&Save it", "&Close it", "We open and rename it"), "&Open or &rename R&D", "open or rename R&D"},
 		{menus, "Re_name the file_name", "rename the ⟨code⟩"},
 		{characters(), " Né <b>▁東</b> %s 12 ", "▁ N é ▁ ▁▁ 東 ▁ ⟨text⟩ ▁ ⟨number⟩ ▁"},
 	} {
@@ -230,10 +231,8 @@ func TestRoundTripOnRealText(t *testing.T) {
 		}
 		l, same := learn(seen...), 0
 		for _, line := range unseen {
-			if got := rewrite(t, codec(l, l), line, Request{}, copyWords); got == line {
+			if rewrite(t, codec(l, l), line, Request{}, copyWords) == line {
 				same++
-			} else if testing.Verbose() && len(unseen) < 2000 {
-				fmt.Printf("DIFF\t%s\t%s\n", line, got)
 			}
 		}
 		percent := 100 * float64(same) / float64(len(unseen))

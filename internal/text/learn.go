@@ -41,7 +41,8 @@ func Learn(mode Mode, lines []string, classes bool) *Language {
 
 // tokenCounts gathers what decides how a text is split and spelled.
 type tokenCounts struct {
-	lines, accessKeys      int
+	lines                  int
+	accessMarks            map[string]int
 	ordinals, finalNumbers int
 	codes, plainWords      int
 	turnDashes             int
@@ -59,7 +60,7 @@ type stopCounts struct{ all, stopped, continued int }
 func (l *Language) learnTokens(lines []string) {
 	c := tokenCounts{
 		words: map[string]*stopCounts{}, hosts: map[string]bool{}, clitics: map[string]bool{}, marks: map[string]int{},
-		spellings: map[string]map[string]int{}, quotes: [2]map[string]int{{}, {}}, numerals: newNumeralCounts(),
+		accessMarks: map[string]int{}, spellings: map[string]map[string]int{}, quotes: [2]map[string]int{{}, {}}, numerals: newNumeralCounts(),
 	}
 	line := Line{language: l}
 	for _, text := range lines {
@@ -125,6 +126,8 @@ func (c *tokenCounts) add(line *Line, i int) {
 				level = 1
 			}
 			c.quotes[level][typed+line.text[line.tokens[t.partner].start:line.tokens[t.partner].end]]++
+		case t.is("&") && after != nil && after.kind == word:
+			c.accessMarks["&"]++
 		case t.is(dash) || t.is(ellipsis) || !t.isQuote && t.direction != alone:
 			c.addSpelling(t.spelling, typed)
 		}
@@ -133,7 +136,7 @@ func (c *tokenCounts) add(line *Line, i int) {
 			c.codes++
 		}
 		if strings.Count(typed, "_") == 1 && typed[0] == '_' && unicode.IsUpper(first(typed[1:])) && !isAllCapitals(typed) {
-			c.accessKeys++
+			c.accessMarks["_"]++
 		}
 	default:
 	}
@@ -166,7 +169,9 @@ func (c *tokenCounts) splitter() splitter {
 		Elides:        len(c.hosts) < len(c.clitics), // clitics are a closed class, so they are on the side with fewer forms
 		NoOrdinals:    2*c.ordinals < c.finalNumbers,
 		CodesAreWords: c.codes >= 20 && 4*c.codes > c.plainWords,
-		AccessKeys:    c.accessKeys >= 3 && 200*c.accessKeys > c.lines,
+	}
+	if usual := commonest(c.accessMarks); c.accessMarks[usual] >= 3 && 200*c.accessMarks[usual] > c.lines {
+		learnt.AccessMark = usual
 	}
 	const longestAbbreviation = 6
 	for word, u := range c.words {

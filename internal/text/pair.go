@@ -73,8 +73,9 @@ func (c *Codec) Pair(source, target string) Pair {
 		return Pair{Source: c.SourceTokens(source), Target: c.TargetTokens(target)}
 	}
 	sourceLine := c.source.read(source)
-	if slices.ContainsFunc(sourceLine.tokens, func(t token) bool { return t.accessKey != 0 }) && strings.Count(target, "_") == 1 {
-		target = strings.Replace(target, "_", "", 1) // there it may look like an identifier
+	accessMark := c.source.Splitter.AccessMark
+	if slices.ContainsFunc(sourceLine.tokens, func(t token) bool { return t.accessKey != 0 }) && strings.Count(target, accessMark) == 1 {
+		target = strings.Replace(target, accessMark, "", 1) // there it may look like an identifier
 	}
 	from, to := sourceLine.pairWords(), c.target.read(target).pairWords()
 	if len(from) <= 5*MaxWords && len(to) <= 5*MaxWords { // longer pairs are not trained on

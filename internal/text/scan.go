@@ -51,7 +51,7 @@ func (l *Language) classify(t *token, text string, joined *token) int {
 	switch {
 	case joined != nil && joined.isWordLike() && isApostrophe(r) && unicode.IsLetter(first(text[size:])):
 		return size + l.wordEnd(text[size:])
-	case isWord(first(strings.TrimLeft(text, "_"))):
+	case isWord(first(strings.TrimLeft(text, "_"))), r == '&' && l.Splitter.AccessMark == "&" && unicode.IsLetter(first(text[size:])):
 		return l.wordEnd(text)
 	}
 	t.kind = mark

@@ -71,7 +71,7 @@ type token struct {
 	kind       kind
 	direction  direction
 	capitals   capitals
-	accessKey  rune // the letter after its underscore, or 0
+	accessKey  rune // the letter after its access mark, or 0
 
 	isQuote   bool
 	isInner   bool // a quote inside a quotation
