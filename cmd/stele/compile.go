@@ -56,7 +56,7 @@ LexicalReordering0_0, ...
 	flags.IntSliceVar(&f.spans, "max-span", []int{model.DefaultMaxSpan}, "most words that a rule may cover; 0 is any number")
 	flags.StringSliceVar(&f.names, "table-name", nil, "`NAME` for a table's bare numbers, which become NAME_0, NAME_1, ...")
 	flags.StringVar(&f.goal, "goal", grammar.GoalName, "`LABEL` of the tables' own glue rules, if they have any")
-	flags.StringArrayVar(&f.sources.LMs, "lm", nil, "language model `FILE`, ARPA or from 'stele lm build'; repeat for several")
+	flags.StringArrayVar(&f.sources.LMs, "lm", nil, "language model `FILE`: ARPA, a KenLM binary, or from 'stele lm build'; repeat for several")
 	flags.StringVar(&f.weights, "weights", "", "`FILE` with a line \"Name value\" for each feature")
 	flags.StringVar(&f.filter, "filter", "", "keep only the rules that can apply to the tokenised input in this `FILE`")
 	flags.StringVar((*string)(&f.config.Search.Match), "match", string(model.Strict), "the model's `MODE` of label matching: strict or soft")

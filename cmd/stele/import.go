@@ -19,7 +19,7 @@ func importCommand() *cobra.Command {
 		Long: `Turn a moses.ini, a cdec.ini or a joshua.config into a model, which gives each
 derivation the score that the other decoder gives it.
 
-Tables must be text and language models ARPA files. Relative paths start from the
+Tables must be text, and language models ARPA or KenLM files. Relative paths start from the
 folder of CONFIG, or else from the current one. A setting that would change a score
 and is not supported is refused by name.`,
 		Example: `  stele import moses.ini --out model
