@@ -37,6 +37,9 @@ func (m *Model) translator() translate.Translator {
 	return translate.Translator{Decoder: m.decoder, Codec: m.text}
 }
 
+// Sentences cuts a text where Translate does. The parts join to give the text again.
+func (m *Model) Sentences(text string) []string { return m.text.Cut(text) }
+
 // SourceTokens returns the tokens that the model makes of a line of input. A model
 // for raw text has a class token, such as ⟨number⟩, for each number and protected span.
 func (m *Model) SourceTokens(line string) []string { return m.text.SourceTokens(line) }

@@ -26,9 +26,13 @@ type Decoder struct {
 }
 
 // Translate returns the best translations, or none if there is no parse. The options must be complete.
-func (d *Decoder) Translate(ctx context.Context, in rules.Input, options *search.Options) ([]Hypothesis, error) {
+func (d *Decoder) Translate(ctx context.Context, in rules.Input, options *search.Options) (hypotheses []Hypothesis, err error) {
 	w := d.take()
-	hypotheses, err := w.translate(ctx, in, options)
+	if len(in.Words) > MaxWords {
+		hypotheses, err = d.translateInPieces(ctx, w, in, options)
+	} else {
+		hypotheses, err = w.translate(ctx, in, options)
+	}
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	d.idle = append(d.idle, w)

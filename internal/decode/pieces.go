@@ -8,6 +8,7 @@ import (
 
 	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/internal/input"
+	"github.com/stele-mt/stele/internal/parallel"
 	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/internal/search"
 	"github.com/stele-mt/stele/internal/textio"
@@ -39,16 +40,25 @@ func PieceEnd(words []string, start int, extras *input.Extras) int {
 
 // translateInPieces translates a line of any length in linear time. The line
 // has a parse only if every piece has.
-func (w *worker) translateInPieces(ctx context.Context, in rules.Input, options *search.Options) ([]Hypothesis, error) {
-	var parts []Part
+func (d *Decoder) translateInPieces(ctx context.Context, w *worker, in rules.Input, options *search.Options) ([]Hypothesis, error) {
+	var pieces []rules.Input
 	for start := 0; start < len(in.Words); {
 		end, piece := PieceEnd(in.Words, start, in.Extras), in
 		piece.Words, piece.Extras, piece.Offset = in.Words[start:end], in.Extras.Piece(start, end), in.Offset+start
-		hypotheses, err := w.translate(ctx, piece, options)
-		if len(hypotheses) == 0 || err != nil {
-			return nil, err
+		pieces, start = append(pieces, piece), end
+	}
+	parts := make([]Part, len(pieces))
+	err := parallel.Share(ctx, len(pieces), func(i int) error {
+		translate := d.Translate
+		if i == len(pieces)-1 { // which readies w to read the whole
+			translate = w.translate
 		}
-		parts, start = append(parts, Part{end - start, hypotheses}), end
+		hypotheses, err := translate(ctx, pieces[i], options)
+		parts[i] = Part{len(pieces[i].Words), hypotheses}
+		return err
+	})
+	if err != nil || slices.ContainsFunc(parts, func(p Part) bool { return len(p.Hypotheses) == 0 }) {
+		return nil, err
 	}
 	return join(ctx, parts, options, func(h *Hypothesis, _ []*Hypothesis) {
 		whole := w.reader.readJoined(textio.Fields(h.Tokens), h.Features)

@@ -46,9 +46,6 @@ func newWorker(m *rules.Weighted) *worker {
 }
 
 func (w *worker) translate(ctx context.Context, in rules.Input, options *search.Options) ([]Hypothesis, error) {
-	if len(in.Words) > MaxWords {
-		return w.translateInPieces(ctx, in, options)
-	}
 	o := &w.options
 	*o = *options
 	w.sentence.Parse(in, o)

@@ -33,6 +33,7 @@ type Sentence struct {
 
 	line       *Line
 	before     string // the frame since the sentence before
+	start      int    // its first token, which may be part of its frame
 	first, end int    // of the line's tokens
 	indices    []int  // for each word its token, or none for a blank between characters
 	terms      []input.Choice
@@ -90,7 +91,7 @@ func (l *Line) divide(extras *input.Extras) {
 		if !slices.ContainsFunc(l.tokens[first:end], l.needsTranslation) {
 			continue
 		}
-		s := Sentence{line: l, before: l.frameBefore(framed, start, first), first: first, end: end}
+		s := Sentence{line: l, before: l.frameBefore(framed, start, first), start: start, first: first, end: end}
 		s.fill()
 		s.constrain(extras)
 		l.Sentences, framed = append(l.Sentences, s), end

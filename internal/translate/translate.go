@@ -11,6 +11,7 @@ import (
 
 	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/internal/decode"
+	"github.com/stele-mt/stele/internal/parallel"
 	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/internal/search"
 	"github.com/stele-mt/stele/internal/text"
@@ -48,14 +49,15 @@ func (t Translator) Line(ctx context.Context, id int, line string, options *sear
 	}
 	words := s.line.Words()
 	parts := make([]decode.Part, len(s.line.Sentences))
-	for i := range parts {
+	err = parallel.Share(ctx, len(parts), func(i int) (err error) {
 		parts[i], err = t.sentence(ctx, id, &s.line.Sentences[i], options)
-		if errors.Is(err, ErrNoParse) || errors.Is(err, decode.ErrDenseLattice) {
-			return copied(s, words, options, err), nil
-		}
-		if err != nil {
-			return Result{}, err
-		}
+		return err
+	})
+	if errors.Is(err, ErrNoParse) || errors.Is(err, decode.ErrDenseLattice) {
+		return copied(s, words, options, err), nil
+	}
+	if err != nil {
+		return Result{}, err
 	}
 	hypotheses, err := decode.JoinSentences(ctx, parts, options, s.line.Join)
 	return Result{Segment: s.segment, Source: words, Hypotheses: hypotheses}, err

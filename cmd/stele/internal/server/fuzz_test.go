@@ -31,7 +31,7 @@ func FuzzRequests(f *testing.F) {
 			handler.ServeHTTP(reply, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://localhost"+path, strings.NewReader(body)))
 			return reply
 		}
-		for _, path := range []string{"/v1/translate", "/translate", "/detect"} {
+		for _, path := range []string{"/v1/translate", "/v1/split", "/translate", "/detect"} {
 			if reply := post(path); reply.Code >= http.StatusInternalServerError || !json.Valid(reply.Body.Bytes()) {
 				t.Errorf("%s: got %d %s", path, reply.Code, reply.Body)
 			}

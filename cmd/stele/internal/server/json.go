@@ -79,13 +79,19 @@ func decodeJSON[T any](body []byte, into *T, strict bool) error {
 	return nil
 }
 
+var errNoText = errors.New(`"text" is missing`)
+
+func errBadJSON(cause error) error {
+	return refuse(http.StatusBadRequest, "bad JSON request: %.200v", cause)
+}
+
 func (c *call) translateJSON() (net.Buffers, error) {
 	var asked request
 	if err := decodeJSON(c.body, &asked, true); err != nil {
-		return nil, refuse(http.StatusBadRequest, "bad JSON request: %.200v", err)
+		return nil, errBadJSON(err)
 	}
 	if asked.Text == nil {
-		return nil, refuse(http.StatusBadRequest, `bad JSON request: "text" is missing`)
+		return nil, errBadJSON(errNoText)
 	}
 	m, err := c.models.choose(asked.Languages)
 	if err != nil {

@@ -98,7 +98,7 @@ func parseMoses(body []byte) (*mosesRequest, error) {
 		}
 	}
 	if r.Text == nil && r.method != closeSession {
-		return nil, errors.New(`"text" is missing`)
+		return nil, errNoText
 	}
 	return r, nil
 }

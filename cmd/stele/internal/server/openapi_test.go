@@ -46,7 +46,7 @@ func TestOpenAPIListsTheRoutesAndFields(t *testing.T) {
 		"Request": request{}, "Term": stele.Term{}, "Reply": jsonReply{}, "Translation": stele.Report{}, "Hypothesis": stele.Hypothesis{},
 		"Link": stele.Link{}, "Tree": stele.Tree{}, "Element": stele.Element{}, "Model": description{},
 		"Substitutions": feature.SubstitutionWeights{}, "Status": status{}, "Error": refusal{},
-		"LibreRequest": libreRequest{}, "Detection": detection{}, "Language": libreLanguage{}, "Settings": libreSettings{},
+		"SplitRequest": splitRequest{}, "LibreRequest": libreRequest{}, "Detection": detection{}, "Language": libreLanguage{}, "Settings": libreSettings{},
 	} {
 		var fields []string
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
@@ -95,6 +95,7 @@ func TestRepliesFitTheOpenAPIDescription(t *testing.T) {
 		check(libreRoute, `{"q": `+q+`, "source": "auto", "target": "en", "alternatives": 2}`)
 		check("POST /detect", `{"q": `+q+`}`)
 	}
+	check("POST /v1/split", chat)
 	check(translateRoute, chat)
 	check(translateRoute, asJSON(t, request{Text: make([]string, 1001)}))
 	check(translateRoute, `{"text": ["le chat noir dort", "", "inconnu"], "nbest": 3, "all_derivations": true, "links": true, "tree": true,

@@ -67,6 +67,14 @@ func TestPage(t *testing.T) {
 		b.do(chromedp.Reload(), chromedp.WaitReady(idle))
 		b.wantEach("#text", "e.value", "chat\nle chat noir dort\n\nnoir\n")
 	})
+	t.Run("sentences", func(t *testing.T) {
+		b := visit(t, start(t, rawConfig(t)))
+		b.fill("glossary", "Windows 10 = Linux")
+		b.translate("Das Haus ist klein. Ich habe Windows 10.")
+		b.want("#translation p", "The house is small. I have Linux.")
+		b.click("#translation [role=button]:last-child")
+		b.want("#list tbody tr:first-child button, #derivation .term text", "term|term|I have Linux.")
+	})
 	t.Run("glossary", func(t *testing.T) {
 		b := visit(t, chart)
 		for _, line := range []string{"chat => puss", "chat=puss", "chat->puss", "\"chat\"\t\"puss\"", `"chat","puss"`, "“chat” = “puss”"} {

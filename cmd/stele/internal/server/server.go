@@ -116,6 +116,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 func (s *Server) routes() map[string]http.Handler {
 	return map[string]http.Handler{
 		"POST /v1/translate": s.withKey(s.admitJSON((*call).translateJSON)),
+		"POST /v1/split":     s.withKey(s.admitJSON((*call).splitJSON)),
 		"GET /v1/model":      s.withKey(jsonHandler(s.describe)),
 		"POST /v1/reload":    s.withKey(jsonHandler(s.reloadJSON)),
 		"POST /RPC2":         s.withKey(http.HandlerFunc(s.serveMoses)),

@@ -50,6 +50,15 @@ export class Client {
   }
 
   /**
+   * @param {string[]} text
+   * @param {Pair} languages
+   * @returns {Promise<{sentences: string[][]}>}
+   */
+  split(text, languages) {
+    return this.#call("v1/split", JSON.stringify({ text, ...languages }));
+  }
+
+  /**
    * @param {Request} request
    * @returns {Promise<Reply>}
    */

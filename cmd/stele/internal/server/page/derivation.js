@@ -21,6 +21,7 @@ import { explained } from "./explain.js";
  */
 
 const GOAL = "GOAL", COPIED = "OOV";
+const CLASS_TOKEN = /⟨[^⟩]+⟩/; // such as ⟨number⟩
 const STEP = 38, PILL = 20, LINKS = 76, MARGIN = 14, WORD_SIZE = 15, LABEL_SIZE = 12;
 
 /** @type {(tree: Tree, gap: Part) => Tree} */
@@ -33,8 +34,12 @@ const fillerOf = (tree, { gap = 0 }) => /** @type {Tree[]} */ (tree.children)[ga
 function isTerm(tree, terms) {
   /** @type {(text: string) => string} */
   const letters = (text) => text.normalize().toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  const source = letters(tree.source.map((part) => part.word ?? "").join(""));
-  return tree.label === COPIED && terms.some((term) => letters(term.source) === source);
+  const [source, target] = [tree.source, tree.target].map((side) => side.map((part) => part.word ?? "").join(""));
+  const known = source.split(CLASS_TOKEN).map(letters);
+  // A number or a mark that is merely copied has no letters to tell it by.
+  if (tree.label !== COPIED || (source === target && !known.join(""))) return false;
+  const pattern = new RegExp(`^${known.join(".*")}$`, "u");
+  return terms.some((term) => pattern.test(letters(term.source)));
 }
 
 /**

@@ -98,11 +98,13 @@ function sentenceButton(sentence, { text }, known) {
 /** @type {(client: Client) => Promise<void>} */
 async function translate(client) {
   show("translation", []);
-  const lines = field("text").value.trim().split("\n").map((line) => (line.trim() ? [line] : []));
-  const sentences = lines.flat();
-  if (!sentences.length) throw new Error("Type some text to translate.");
+  const text = field("text").value.trim();
+  if (!text) throw new Error("Type some text to translate.");
   terms = readGlossary(field("glossary").value);
   const known = await loadModel(client);
+  const split = await client.split(text.split("\n"), known.languages);
+  const lines = split.sentences.map((line) => line.map((sentence) => sentence.trim()).filter(Boolean));
+  const sentences = lines.flat();
   const { translations } = await client.translate(requestFor(sentences, known));
 
   const buttons = translations.map((translation, i) => sentenceButton(sentences[i], translation, known));
