@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/extract"
 )
 
@@ -16,6 +17,15 @@ const (
 	PruneCounts Pruning = "counts"
 	// PruneNone keeps every rule.
 	PruneNone Pruning = "none"
+)
+
+const (
+	// charactersPerWord lets a model of characters be pruned as one of words would be.
+	charactersPerWord = 5
+	// Most occurrences of rules come from the longest phrase pairs. In a corpus of hugeCorpus
+	// source words, shorter ones give the same rules often enough, in less than half the time.
+	hugeCorpus          = 20_000_000
+	hugeCorpusMaxPhrase = 7
 )
 
 // completePruning prunes unless the job needs every rule.
@@ -38,7 +48,15 @@ func (p *pipeline) withPruning(o extract.Options) extract.Options {
 	if p.Prune == PruneNone {
 		return o
 	}
-	o.Indicators, o.Pruning = true, extract.DefaultPruning(p.corpus.Summary.SourceWords)
+	words, phraseScale := p.corpus.Summary.SourceWords, 1
+	if p.Characters.has(SourceSide) {
+		words, phraseScale = words/charactersPerWord, charactersPerWord
+	}
+	o.Indicators, o.Pruning = true, extract.DefaultPruning(words)
+	o.Pruning.ShortPhrase *= phraseScale
+	if words >= hugeCorpus && p.MaxPhrase == 0 && p.System == model.Hiero {
+		o.MaxSpan = hugeCorpusMaxPhrase
+	}
 	if p.TableLimit < 0 {
 		o.Pruning.Limit = 0
 	} else {

@@ -14,18 +14,19 @@ type Pruning struct {
 	Limit int
 }
 
-// The sizes of corpus, in source words, at which DefaultPruning changes.
-const (
-	smallCorpus = 100_000
-)
-
-// DefaultPruning returns the pruning for a corpus with the given number of source words.
+// DefaultPruning returns the pruning for a corpus with the given number of source
+// words. The larger that is, the less a rule that was seen once is worth.
 func DefaultPruning(words int) Pruning {
-	p := Pruning{MinPairs: 2, ShortPhrase: 5, Limit: 20}
-	if words < smallCorpus {
-		p.MinPairs = 1
+	const limit = 20
+	switch {
+	case words < 100_000:
+		return Pruning{MinPairs: 1, Limit: limit}
+	case words < 1_000_000:
+		return Pruning{MinPairs: 2, ShortPhrase: 5, Limit: limit}
+	case words < 5_000_000:
+		return Pruning{MinPairs: 2, ShortPhrase: 3, Limit: limit}
 	}
-	return p
+	return Pruning{MinPairs: 2, ShortPhrase: 2, Limit: limit}
 }
 
 // spares reports whether the rules of a source side are kept, however rare, for its shape alone.
