@@ -46,7 +46,7 @@ func (p *pipeline) loadText(name string) (*corpus.Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // it is only read
 	text, lines := corpus.NewText(), bufio.NewScanner(file)
 	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
 	var words []string
