@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/internal/textio"
 	"github.com/stele-mt/stele/lm/internal/kenlm"
@@ -52,12 +50,12 @@ type arpaReader struct {
 	lines  *textio.Lines
 	fields [][]byte // of the current line, which is not blank; none at the end of the file
 	counts []int
-	ids    flat.Table // from the hash of a word to its id, plus 1
+	ids    flat.Table // from the wordKey of a word to its id, plus 1
 	queue  queue
 
 	// The words of the current n-gram.
-	hashes [MaxOrder]uint64
-	words  [MaxOrder]Word
+	keys  [MaxOrder]uint64
+	words [MaxOrder]Word
 }
 
 func (r *arpaReader) next() {
@@ -157,7 +155,7 @@ func (r *arpaReader) readSection(ctx context.Context, order int) error {
 			return err
 		}
 		if order == 1 {
-			id := r.ids.At(xxhash.Sum64(r.fields[1]))
+			id := r.ids.At(wordKey(r.fields[1]))
 			if *id != 0 {
 				return r.lines.Errorf("the word %q is listed twice", r.fields[1])
 			}
@@ -184,13 +182,13 @@ func (r *arpaReader) readSection(ctx context.Context, order int) error {
 }
 
 func (r *arpaReader) addNGram(words [][]byte, logProb, backoff float32) error {
-	// With all hashes at hand, the lookups wait for memory together.
-	hashes, ids := r.hashes[:len(words)], r.words[:len(words)]
+	// With all keys at hand, the lookups wait for memory together.
+	keys, ids := r.keys[:len(words)], r.words[:len(words)]
 	for i, word := range words {
-		hashes[i] = xxhash.Sum64(word)
+		keys[i] = wordKey(word)
 	}
-	for i, hash := range hashes {
-		id := r.ids.Get(hash)
+	for i, key := range keys {
+		id := r.ids.Get(key)
 		if id == 0 {
 			return r.lines.Errorf("the word %q is not among the 1-grams", words[i])
 		}
@@ -223,7 +221,7 @@ func (r *arpaReader) scores(order int) (logProb, backoff float32, err error) {
 	if len(r.fields) != order+1 && len(r.fields) != order+2 {
 		return 0, 0, r.lines.Errorf("expected a log probability, %d words and perhaps a back-off, not %d fields", order, len(r.fields))
 	}
-	value, err := strconv.ParseFloat(string(r.fields[0]), 32)
+	value, err := parseScore(r.fields[0])
 	if err != nil || math.IsNaN(value) {
 		return 0, 0, r.lines.Errorf("the log probability %q is not a number", r.fields[0])
 	}
@@ -234,7 +232,7 @@ func (r *arpaReader) scores(order int) (logProb, backoff float32, err error) {
 	if len(r.fields) == order+1 {
 		return logProb, 0, nil
 	}
-	value, err = strconv.ParseFloat(string(r.fields[order+1]), 32)
+	value, err = parseScore(r.fields[order+1])
 	if err != nil || math.IsNaN(value) || math.Abs(value) > largestScore {
 		return 0, 0, r.lines.Errorf("the back-off %q is not a finite number", r.fields[order+1])
 	}

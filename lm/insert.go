@@ -38,19 +38,24 @@ func (t *table) insert(context uint32, word Word, n ngram) (id uint32, ok bool) 
 		group = t.move(group, moves)
 		free := matchingTags(t.tags.uint64(group*8), 0)
 		if free == 0 {
-			t.tags.setBits(group*64, movedBit(fraction))
+			t.tags.data[group*8+groupSize] |= byte(movedBit(fraction) >> 56)
 			continue
 		}
 		slot := uint64(bits.TrailingZeros64(free) >> 3)
 		t.tags.data[group*8+slot] = byte(tagOf(fraction))
 		id := group*groupSize + slot
 		entry := id * t.width
-		t.entries.setBits(entry, t.headOf(fraction)|moves|uint64(n.flags)&t.flagMask<<t.headBits)
-		t.entries.setBits(entry+t.logProbs.at, uint64(math.Float32bits(n.logProb)))
-		t.entries.setBits(entry+t.backoffs.at, uint64(math.Float32bits(n.backoff))&t.backoffs.mask)
+		head := t.headOf(fraction) | moves | uint64(n.flags)&t.flagMask<<t.headBits
+		scores := uint64(math.Float32bits(n.logProb)) | uint64(math.Float32bits(n.backoff))&t.backoffs.mask<<32
+		t.setEntry(entry, head, scores)
 		return uint32(id), true
 	}
 	return 0, false
+}
+
+// setEntry fills the empty entry at a bit. head includes the flags, and scores holds both columns.
+func (t *table) setEntry(entry, head, scores uint64) {
+	t.entries.setBits(entry, head|scores<<t.logProbs.at, scores>>(64-t.logProbs.at))
 }
 
 func (t *table) flagByte(id uint32) *byte { return &t.entries.data[(uint64(id)*t.width+t.headBits)>>3] }

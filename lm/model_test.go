@@ -120,7 +120,11 @@ func (j joining) span(start, end int) (lm.Fragment, float64) {
 }
 
 func TestAnyBracketingScoresAsLeftToRight(t *testing.T) {
-	for seed := range 6 * lm.MaxOrder {
+	seeds := 6 * lm.MaxOrder
+	if testing.Short() {
+		seeds = lm.MaxOrder
+	}
+	for seed := range seeds {
 		r := rand.New(rand.NewPCG(uint64(seed), 1))
 		training, test := texts(r)
 		var slow []*oracle.LM

@@ -34,7 +34,9 @@ func (r *region) float(at uint64) float32 { return math.Float32frombits(r.uint32
 // bits returns at least maxField bits, from the given bit on.
 func (r *region) bits(at uint64) uint64 { return r.uint64(at>>3) >> (at & 7) }
 
-// setBits turns on the bits of value, from the given bit on.
-func (r *region) setBits(at, value uint64) {
-	binary.LittleEndian.PutUint64(r.data[at>>3:], r.uint64(at>>3)|value<<(at&7))
+// setBits turns on up to 121 bits, from the given bit on.
+func (r *region) setBits(at, low, high uint64) {
+	data, shift := r.data[at>>3:][:16], at&7
+	binary.LittleEndian.PutUint64(data, binary.LittleEndian.Uint64(data)|low<<shift)
+	binary.LittleEndian.PutUint64(data[8:], binary.LittleEndian.Uint64(data[8:])|high<<shift|low>>(64-shift))
 }

@@ -65,21 +65,21 @@ func (t *table) write(w *binfmt.Writer, order int, logProbs, backoffs *coder) {
 	w.Section(fmt.Sprint("entries.", order))
 	const chunkSlots = 1 << 12 // a multiple of 8, so that chunks end with a byte
 	packed := newTable(t.shape, logProbs.codebook, backoffs.codebook)
-	var chunk region
 	for first := uint64(0); first < t.slots(); first += chunkSlots {
 		count := min(chunkSlots, t.slots()-first)
 		size := (count*packed.width + 7) / 8
-		chunk.data = flat.Zeroed(chunk.data, int(size+entryPadding))
+		packed.entries.data = flat.Zeroed(packed.entries.data, int(size+entryPadding))
 		for i := range count {
 			if t.tag(first+i) == 0 {
 				continue
 			}
 			from, to := (first+i)*t.width, i*packed.width
-			chunk.setBits(to, t.entries.bits(from)&(1<<t.logProbs.at-1))
-			chunk.setBits(to+packed.logProbs.at, logProbs.code(t.logProbs.value(&t.entries, from)))
-			chunk.setBits(to+packed.backoffs.at, backoffs.code(t.backoffs.value(&t.entries, from)))
+			head := t.entries.bits(from) & (1<<t.logProbs.at - 1)
+			scores := logProbs.code(t.logProbs.value(&t.entries, from))
+			scores |= backoffs.code(t.backoffs.value(&t.entries, from)) << (packed.backoffs.at - packed.logProbs.at)
+			packed.setEntry(to, head, scores)
 		}
-		w.Append(chunk.data[:size])
+		w.Append(packed.entries.data[:size])
 	}
 	w.Append(make([]byte, entryPadding))
 }
