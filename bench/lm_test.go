@@ -3,8 +3,10 @@ package bench
 import (
 	"bytes"
 	"io"
+	"path/filepath"
 	"testing"
 
+	"github.com/stele-mt/stele/internal/atomicfile"
 	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/internal/testkit/oracle"
 	"github.com/stele-mt/stele/lm"
@@ -29,6 +31,19 @@ func (s *subject) benchmarkLM(b *testing.B) {
 		}
 		sentences, queries = append(sentences, words), queries+len(words)+1
 	}
+	b.Run("Open", func(b *testing.B) {
+		path := filepath.Join(b.TempDir(), "lm")
+		check.OK(b, atomicfile.Write(path, func(w io.Writer) error { return lm.Convert(b.Context(), s.ARPA, w, true) }))
+		for b.Loop() {
+			check.OK(b, check.Must(lm.Open(path)).Close())
+		}
+		ngrams := 0
+		for _, count := range m.Counts() {
+			ngrams += count
+		}
+		b.ReportMetric(float64(m.Size())/float64(ngrams), "B/n-gram")
+		b.ReportMetric(float64(size(b, path))/float64(ngrams), "quantized-B/n-gram")
+	})
 	// Words are looked up beforehand, as they are in KenLM's own benchmark.
 	b.Run("RunningText", func(b *testing.B) {
 		for b.Loop() {
