@@ -71,22 +71,20 @@ func (w *BitWriter) EndIn(file *Writer) {
 }
 
 // BitReader reads what a BitWriter wrote. The last 7 bytes of Data are padding:
-// from there on it yields zeros, and Left is 0.
+// from there on it yields zeros.
 type BitReader struct {
 	Data []byte
 	At   uint64 // in bits
 }
 
-// Left returns the number of bits that can still be read.
-func (r *BitReader) Left() uint64 {
-	size := uint64(max(len(r.Data)-7, 0)) * 8
-	return size - min(r.At, size)
-}
-
 // Peek returns the next MaxWidth bits or more, and does not advance.
-func (r *BitReader) Peek() uint64 {
-	if at := r.At >> 3; at+8 <= uint64(len(r.Data)) {
-		return binary.LittleEndian.Uint64(r.Data[at:at+8]) >> (r.At & 7)
+func (r *BitReader) Peek() uint64 { return r.PeekAt(0) }
+
+// PeekAt is Peek from so many bits further on.
+func (r *BitReader) PeekAt(skip uint64) uint64 {
+	bit := r.At + skip
+	if at := bit >> 3; at+8 <= uint64(len(r.Data)) {
+		return binary.LittleEndian.Uint64(r.Data[at:at+8]) >> (bit & 7)
 	}
 	return 0
 }

@@ -35,7 +35,7 @@ func TestBitsReadBack(t *testing.T) {
 	if in.At != w.Len() {
 		t.Errorf("read %d bits of %d", in.At, w.Len())
 	}
-	if in.At += 100; in.Left() != 0 || in.Uint(MaxWidth) != 0 || in.Count() < 0 {
+	if in.At += 100; in.Uint(MaxWidth) != 0 || in.Count() < 0 {
 		t.Error("there are bits past the end")
 	}
 }

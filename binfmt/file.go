@@ -153,9 +153,14 @@ func (f *File) verify(block int64) bool {
 	return true
 }
 
+// isLoadable reports whether a block's worth of bytes from an offset within the data may be read from the view.
+func (f *File) isLoadable(at int64) bool {
+	return f.loadable[at>>(blockShift+5)].Load()>>(at>>blockShift&31)&1 != 0
+}
+
 // word returns the 8 bytes at an offset within the data.
 func (f *File) word(at int64) uint64 {
-	if f.loadable[at>>(blockShift+5)].Load()>>(at>>blockShift&31)&1 == 0 {
+	if !f.isLoadable(at) {
 		return f.firstWord(at)
 	}
 	return binary.LittleEndian.Uint64(f.view[at : at+8])

@@ -59,5 +59,8 @@ func (p *Packed) Get(index uint64) uint64 {
 		return 0
 	}
 	bit := p.start + index*p.width
-	return p.file.word(int64(bit>>3)) >> (bit & 7) & p.mask
+	if at := int64(bit >> 3); p.file.isLoadable(at) { // spares the call of word
+		return binary.LittleEndian.Uint64(p.file.view[at:at+8]) >> (bit & 7) & p.mask
+	}
+	return p.file.firstWord(int64(bit>>3)) >> (bit & 7) & p.mask
 }

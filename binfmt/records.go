@@ -3,6 +3,7 @@ package binfmt
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 // Records are numbered bit strings, many of them short or empty. They are stored
@@ -81,13 +82,13 @@ func (w *RecordWriter) Finish() {
 // Records are what a RecordWriter stored, in a file from OpenInPlace.
 type Records struct {
 	content, index Section
-	data           []byte
+	data, entries  []byte // their views
 }
 
 // Records returns the records with the given name.
 func (f *File) Records(name string) Records {
-	content := f.Section(name)
-	return Records{content, f.Section(name + ".index"), f.view[content.start:][:content.size]}
+	content, index := f.Section(name), f.Section(name+".index")
+	return Records{content, index, f.view[content.start:][:content.size], f.view[index.start:][:index.size]}
 }
 
 // Holds reports whether the index has the size that count records give it.
@@ -95,25 +96,58 @@ func (r *Records) Holds(count int64) bool {
 	return count >= 0 && r.index.size == (count+groupSize-1)/groupSize*groupEntrySize
 }
 
+// recordPlace is what the index says of a record.
+type recordPlace struct {
+	end   uint64 // the position of the number that says where it ends
+	first uint64 // the position of its group's first record
+	width uint64 // 0 if it is empty
+	rank  uint64 // among the group's records that are not empty
+}
+
+func placeIn(entry []byte, record uint32) recordPlace {
+	group, present := binary.LittleEndian.Uint64(entry), binary.LittleEndian.Uint64(entry[8:])
+	table, width := group>>widthBits, group%(1<<widthBits)*(present>>(record%groupSize)&1)
+	rank := uint64(bits.OnesCount64(present & (1<<(record%groupSize) - 1)))
+	return recordPlace{table + rank*width, table + uint64(bits.OnesCount64(present))*width, width, rank}
+}
+
 // Range returns the bits at which a record starts and ends.
 func (r *Records) Range(record uint32) (start, end uint64) {
-	entry, bit := int64(record/groupSize)*groupEntrySize, uint64(1)<<(record%groupSize)
-	present := r.index.Uint64(entry + 8)
-	if present&bit == 0 {
+	at := int64(record/groupSize) * groupEntrySize
+	entry := r.index.Bytes(at, at+groupEntrySize)
+	if len(entry) < groupEntrySize {
 		return 0, 0
 	}
-	place := r.index.Uint64(entry)
-	table, width := place>>widthBits, place%(1<<widthBits)
-	endOf := func(rank int) uint64 {
-		at := table + uint64(rank)*width
-		return r.content.Uint64(int64(at>>3)) >> (at & 7) & (1<<width - 1)
+	p := placeIn(entry, record)
+	before := p.end - min(p.rank, 1)*p.width
+	if p.width == 0 || !r.Check(before, p.end+p.width) {
+		return 0, 0
 	}
-	rank := bits.OnesCount64(present & (bit - 1))
-	if rank > 0 {
-		start = endOf(rank - 1)
+	table, mask := r.Unchecked(0), uint64(1)<<p.width-1
+	return p.first + table.PeekAt(before)&mask*min(p.rank, 1), p.first + table.PeekAt(p.end)&mask
+}
+
+// Prefetch brings some records, and what Range reads for them, into the processor's cache. They lie
+// far apart, and in short loops it waits for many at once. It returns a number of no use.
+func (r *Records) Prefetch(records []uint32) (noise uint64) {
+	const batch, lineBits = 32, 512
+	var places [batch]recordPlace
+	content := r.Unchecked(0)
+	for some := range slices.Chunk(records, batch) {
+		for i, record := range some {
+			if at := int(record/groupSize) * groupEntrySize; at+groupEntrySize <= len(r.entries) {
+				places[i] = placeIn(r.entries[at:at+groupEntrySize], record)
+			}
+		}
+		for i := range some {
+			p := &places[i]
+			p.first += content.PeekAt(p.end-p.width) & (1<<(p.width&63) - 1) * min(p.rank, 1)
+		}
+		for i := range some {
+			noise += content.PeekAt(places[i].first) + content.PeekAt(places[i].first+lineBits)
+		}
 	}
-	first := table + uint64(bits.OnesCount64(present))*width
-	return first + start, first + endOf(rank)
+	return noise
 }
 
 // Unchecked returns a reader that starts at the given bit. It spares an inner loop

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
@@ -50,10 +51,16 @@ func (r *Reader) unpack(at Offset, key []trie.Symbol, d depth) (next Offset, ok 
 	in := p.sides.Unchecked(uint64(at))
 	r.start = in.At
 	head := p.codes[headField].In(c.layout).Read(&in)
-	if shape, listed := p.codes[shapeField].In(c.layout).Locate(&in); listed {
-		ok = r.readOrigins(&shape, key) && (d != toLinks || r.readLinks(&shape, key, false))
-	} else {
+	shape, listed := p.codes[shapeField].In(c.layout).Listed(&in)
+	switch {
+	case !listed:
 		ok = r.readOrigins(&in, key) && r.readLinks(&in, key, d != toLinks)
+	case d != toLinks:
+		ok = r.takeOrigins(shape, key)
+	default:
+		binary.LittleEndian.PutUint64(r.shape[:], shape)
+		own := binfmt.BitReader{Data: r.shape[:]}
+		ok = r.readOrigins(&own, key) && r.readLinks(&own, key, false)
 	}
 	ok = ok && r.readTarget(&in, key) == c.gaps
 	if ok {

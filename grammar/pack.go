@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -56,9 +57,7 @@ func (p *packer) pack(ctx context.Context, out io.Writer, names *Names, words wo
 		return 0, err
 	}
 	file := binfmt.NewWriter(out, format(packedVersion))
-	if err := p.writeRules(ctx, file); err != nil {
-		return 0, err
-	}
+	// What every sentence reads comes first, where the kernel can map it in huge pages.
 	p.staged.Trie.Pack(file, "trie")
 	p.lexicon.write(file, p.widthOf(wordField))
 	p.guesser.write(file)
@@ -68,14 +67,16 @@ func (p *packer) pack(ctx context.Context, out io.Writer, names *Names, words wo
 		family.Store(&codes)
 	}
 	codes.EndIn(file)
-	if err := p.staged.Err(); err != nil {
+	writeNames(file, names)
+	if err := cmp.Or(p.writeRules(ctx, file), p.staged.Err()); err != nil {
 		return 0, err
 	}
 	summary := p.staged.Summary
 	for id, step := range p.steps {
 		summary.Ranges[id] = [2]float32{round(summary.Ranges[id][0], step), round(summary.Ranges[id][1], step)}
 	}
-	return finish(file, names, summary)
+	binfmt.WriteJSON(file, "summary", summary)
+	return file.Finish()
 }
 
 // sample calls visit, on several goroutines, for the rules in every stride-th run of cells from the given one.

@@ -21,6 +21,7 @@ type Reader struct {
 	grammar *Grammar
 	rule    Rule
 	start   uint64   // the offset of a packed rule
+	shape   [16]byte // a listed one, with padding
 	origins []uint16 // of the rule's shape
 }
 
@@ -34,6 +35,13 @@ func (r *Reader) Rules(side Side) (first, end Offset) {
 	}
 	start, limit := r.grammar.packed.sides.Range(side)
 	return Offset(start), Offset(limit)
+}
+
+// Prefetch makes Rules, and reading the first rules, quicker for some sides that will soon be needed.
+func (r *Reader) Prefetch(sides []Side) {
+	if r.grammar.packed != nil {
+		r.grammar.packed.sides.Prefetch(sides)
+	}
 }
 
 // read returns the offset of the next rule too, unless it reads only toShape.

@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/stele-mt/stele/binfmt"
@@ -115,6 +116,21 @@ func (r *Reader) readOrigins(shape *binfmt.BitReader, key []trie.Symbol) bool {
 	}
 	r.origins = origins
 	return true
+}
+
+// takeOrigins is a quicker readOrigins for a listed shape.
+func (r *Reader) takeOrigins(shape uint64, key []trie.Symbol) bool {
+	countWidth := uint(bits.TrailingZeros64(shape)) & 7
+	shape >>= countWidth + 1
+	length, width := 1<<countWidth+shape&(1<<countWidth-1)-1, originWidth(len(key))&15
+	shape >>= countWidth
+	origins := r.origins[:0]
+	for range length {
+		origins = append(origins, uint16(shape&(1<<width-1)))
+		shape >>= width
+	}
+	r.origins = origins
+	return length <= shapeWidth
 }
 
 // readLinks reads the rest of a shape, or with skip only moves past it.

@@ -117,18 +117,17 @@ func (w *Writer) finishStaged(names *Names) error {
 	w.file.Section("codebook")
 	w.file.Append(make([]byte, DenseFeatures))
 	w.summary.Ranges = w.summary.Ranges[:min(names.Features.Len(), DenseFeatures)]
-	_, err := finish(w.file, names, w.summary)
+	writeNames(w.file, names)
+	binfmt.WriteJSON(w.file, "summary", w.summary)
+	_, err := w.file.Finish()
 	return err
 }
 
-// finish writes what grammars of both versions end with.
-func finish(file *binfmt.Writer, names *Names, summary Summary) (identity uint64, err error) {
+func writeNames(file *binfmt.Writer, names *Names) {
 	file.WriteStrings("source", names.Source.All())
 	file.WriteStrings("target", names.Target.All())
 	file.WriteStrings("labels", names.Labels.All())
 	file.WriteStrings("features", names.Features.All())
-	binfmt.WriteJSON(file, "summary", summary)
-	return file.Finish()
 }
 
 // Discard removes the temporary files.

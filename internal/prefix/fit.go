@@ -63,8 +63,11 @@ type Encoders []Encoder
 // In returns the encoder for a context.
 func (f Encoders) In(context int) *Encoder { return &f[min(context, len(f)-1)] }
 
+// One code for all contexts stays in the cache better, so it may take this fraction more room.
+const sharingBonus = 12
+
 // Fit returns codes for values of width bits: one for each context, or one for
-// all if that takes less room. The counts are of one in every stride values.
+// all if that is about as short. The counts are of one in every stride values.
 func Fit(byContext []Counts, width uint, stride int) Encoders {
 	var apart Encoders
 	var costApart int64
@@ -75,7 +78,7 @@ func Fit(byContext []Counts, width uint, stride int) Encoders {
 		all.Add(counts)
 	}
 	shared, cost := fit(all, width, stride)
-	if len(apart) == 0 || cost <= costApart {
+	if len(apart) == 0 || cost <= costApart+costApart/sharingBonus {
 		apart = Encoders{shared}
 	}
 	for i := range apart {

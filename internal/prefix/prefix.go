@@ -48,38 +48,38 @@ func eachClass(classes []class, visit func(c class, code uint64, first uint32)) 
 	return filled == tableSize
 }
 
-// Code decodes numbers.
-type Code struct {
-	table  [tableSize]slot
-	escape uint64
-	width  uint             // of a value
-	values binfmt.BitReader // at the first
+// place returns the place in the list that the next bits stand for, and the length of their codeword.
+func (s slot) place(next uint64) (place, length uint64) {
+	length = uint64(s >> 3 & 31)
+	return uint64(s>>11) + next&(1<<length-1)>>(s&7), length
 }
 
-// place reads a codeword, and returns its place in the list.
-func (c *Code) place(r *binfmt.BitReader) uint64 {
-	next := r.Peek()
-	s := c.table[next%tableSize]
-	length := uint64(s >> 3 & 31)
-	r.At += length
-	return uint64(s>>11) + next&(1<<length-1)>>(s&7)
+// Code decodes numbers.
+type Code struct {
+	values binfmt.BitReader // at the first
+	escape uint64
+	width  uint64 // of a value
+	table  [tableSize]slot
 }
 
 // Read reads a value.
 func (c *Code) Read(r *binfmt.BitReader) uint64 {
-	place := c.place(r)
+	next := r.Peek()
+	place, length := c.table[next%tableSize].place(next)
+	r.At += length
 	if place == c.escape {
-		return r.Uint(c.width)
+		return r.Uint(uint(c.width))
 	}
-	value := binfmt.BitReader{Data: c.values.Data, At: c.values.At + place*uint64(c.width)}
-	return value.Peek() & (1<<(c.width&63) - 1)
+	return c.values.PeekAt(place*c.width) & (1<<(c.width&63) - 1)
 }
 
-// Locate reads a codeword, and returns a reader of the value's bits. After the
-// escape it returns false, and leaves r at whatever the writer put there.
-func (c *Code) Locate(r *binfmt.BitReader) (binfmt.BitReader, bool) {
-	place := c.place(r)
-	return binfmt.BitReader{Data: c.values.Data, At: c.values.At + place*uint64(c.width)}, place != c.escape
+// Listed reads a codeword, and returns its value. After the escape it returns
+// false, and leaves r at whatever the writer put there.
+func (c *Code) Listed(r *binfmt.BitReader) (uint64, bool) {
+	next := r.Peek()
+	place, length := c.table[next%tableSize].place(next)
+	r.At += length
+	return c.values.PeekAt(place*c.width) & (1<<(c.width&63) - 1), place != c.escape
 }
 
 func (c *Code) load(r *binfmt.BitReader, width uint) bool {
@@ -96,10 +96,10 @@ func (c *Code) load(r *binfmt.BitReader, width uint) bool {
 		}
 	}
 	size := uint64(r.Count())
-	c.escape, c.width = uint64(r.Count()), width
+	c.escape, c.width = uint64(r.Count()), uint64(width)
 	c.values = *r
 	r.At += size * uint64(width)
-	return r.Left() > 0 && eachClass(classes, func(class class, code uint64, first uint32) {
+	return r.At/8 < uint64(len(r.Data)) && eachClass(classes, func(class class, code uint64, first uint32) {
 		for at := code; at < tableSize; at += 1 << class.length {
 			c.table[at] = slot(first<<11) | slot((class.length+class.sizeBits)<<3|class.length)
 		}

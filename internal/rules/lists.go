@@ -27,7 +27,7 @@ func (s *Sentence) AppendBests(bests []float32, none float32) []float32 {
 	for id, side := range s.Chart.Sides {
 		b := farBest
 		if uint32(side.Table) < uint32(len(s.grammars)) && s.sides[id].end == 0 && !s.reorders(int32(id)) {
-			b = s.grammars[side.Table].best(side)
+			b = s.grammars[side.Table].best(side, &s.sides[id].place)
 		}
 		if b != farBest {
 			bests = append(bests, b.level().score()-meanRounding+s.sideScore(side))

@@ -168,17 +168,23 @@ func (w *Weighted) writeRanking(ctx context.Context, out io.Writer, table, threa
 	return err
 }
 
-func (r *storedRanking) best(side grammar.Side) best {
-	if stored := r.bests.Bytes(int64(side), int64(side)+1); len(stored) > 0 {
-		return max(best(stored[0]), farBest)
+// locate fills in the ranking's part of some sides' places.
+func (r *storedRanking) locate(sides []grammar.Side, places []*sidePlace) {
+	r.records.Prefetch(sides)
+	for i, side := range sides {
+		places[i].best = farBest
+		if stored := r.bests.Bytes(int64(side), int64(side)+1); len(stored) > 0 {
+			places[i].best = max(best(stored[0]), farBest)
+		}
 	}
-	return farBest
+	for i, side := range sides {
+		places[i].from, places[i].to = r.records.Range(side)
+	}
 }
 
-func (r *storedRanking) record(side grammar.Side) record {
-	start, end := r.records.Range(side)
-	if start != end && !r.records.Check(start, end) {
+func (r *storedRanking) record(place *sidePlace) record {
+	if !r.records.Check(place.from, place.to) {
 		return record{best: farBest}
 	}
-	return record{r.records.Unchecked(start), end, r.best(side)}
+	return record{r.records.Unchecked(place.from), place.to, place.best}
 }

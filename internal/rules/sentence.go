@@ -44,8 +44,9 @@ type Rule struct {
 
 // sideLists locates the ranked lists of one chart.Side.
 type sideLists struct {
-	first, end int32   // in Sentence.heads; end is 0 until they are listed
-	score      float32 // of the features that all its rules share
+	first, end int32     // in Sentence.heads; end is 0 until they are listed
+	score      float32   // of the features that all its rules share
+	place      sidePlace // of a stored side
 }
 
 // Sentence holds the rules that match one sentence. A worker reuses it.
@@ -79,6 +80,7 @@ type Sentence struct {
 	view      view
 	selection Selection
 	ranker    *ranker
+	keys      []trie.Symbol
 	openLists []openList // the first is empty
 	listed    int        // rules in the lists so far
 	sides     []sideLists
@@ -132,6 +134,10 @@ func (s *Sentence) Parse(in Input, options *search.Options) {
 		Glue: !s.Model.ownGlue, CopyAll: config.Copy.Always, NoCopy: config.Copy.Never, NoEnd: config.Glue.Closed,
 	})
 	s.sides = flat.Zeroed(s.sides, len(s.Chart.Sides))
+	s.keys = s.keys[:0]
+	for _, g := range s.grammars {
+		g.locate()
+	}
 	s.view.reset()
 	s.Features.Start(&s.view, options.Exhaustive())
 	if s.Model.structure != nil {

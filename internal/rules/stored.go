@@ -21,6 +21,8 @@ type stored struct {
 	file       *storedRanking // or nil
 	offer      Offer
 	sideKey    []trie.Symbol
+	places     []*sidePlace
+	matched    []grammar.Side
 	record     binfmt.BitWriter
 	spelling   []byte
 	featureIDs flat.Table // 1 + the feature.ID of each of the grammar's features
@@ -60,12 +62,43 @@ func (g *stored) keyOf(side chart.Side) []trie.Symbol {
 	return g.sideKey
 }
 
-func (g *stored) best(side chart.Side) best {
+// sidePlace locates what is stored of a side.
+type sidePlace struct {
+	first, end  grammar.Offset
+	from, to    uint64 // its record, in the stored ranking
+	key, endKey int32  // in Sentence.keys
+	best        best   // unknownBest until it is needed, if there is no stored ranking
+}
+
+// locate finds all the grammar's sides in the chart. A search opens most of them, and
+// in short loops the processor waits for several parts of the files at once.
+func (g *stored) locate() {
+	s := g.s
+	g.matched, g.places = g.matched[:0], g.places[:0]
+	for id, side := range s.Chart.Sides {
+		if int(side.Table) == g.table {
+			place := &s.sides[id].place
+			place.key = int32(len(s.keys))
+			s.keys = s.Chart.AppendKey(s.keys, side)
+			place.endKey = int32(len(s.keys))
+			g.matched, g.places = append(g.matched, side.ID), append(g.places, place)
+		}
+	}
+	g.reader.Prefetch(g.matched)
+	for i, side := range g.matched {
+		g.places[i].first, g.places[i].end = g.reader.Rules(side)
+	}
+	if g.file != nil && g.file.old == nil {
+		g.file.locate(g.matched, g.places)
+	}
+}
+
+func (g *stored) best(side chart.Side, place *sidePlace) best {
 	switch {
-	case g.file != nil && g.file.old != nil:
-		return g.file.old.best(side)
+	case place.best != unknownBest:
+		return place.best
 	case g.file != nil:
-		return g.file.best(side.ID)
+		return g.file.old.best(side)
 	}
 	cache := &g.s.Model.bests[g.table]
 	b := cache.get(side.ID)
@@ -76,11 +109,11 @@ func (g *stored) best(side chart.Side) best {
 	return b
 }
 
-func (g *stored) recordOf(side chart.Side) record {
+func (g *stored) recordOf(side chart.Side, place *sidePlace) record {
 	s := g.s
 	isStored := g.file != nil && g.file.selection == s.selection
 	if isStored && g.file.old == nil {
-		return g.file.record(side.ID)
+		return g.file.record(place)
 	}
 	key := recordKey{g.table, side.ID, s.selection}
 	if known, ok := s.Model.records.get(key); ok {
@@ -98,10 +131,9 @@ func (g *stored) recordOf(side chart.Side) record {
 
 // List implements Source.
 func (g *stored) List(side chart.Side, list *List) {
-	s := g.s
-	first, end := g.reader.Rules(side.ID)
-	r := g.recordOf(side)
-	head := Rule{Arity: side.Arity, Side: list.side, offset: first}
+	s, place := g.s, &g.s.sides[list.side].place
+	r := g.recordOf(side, place)
+	head := Rule{Arity: side.Arity, Side: list.side, offset: place.first}
 	if r.bits.At == r.end {
 		if r.best != farBest {
 			s.heads, s.listed = append(s.heads, g.add(head, r.best.level())), s.listed+1
@@ -116,7 +148,7 @@ func (g *stored) List(side chart.Side, list *List) {
 			}
 		}
 		var rest openList
-		rest, head.offset = readList(&r.bits, r.best.level(), first, end)
+		rest, head.offset = readList(&r.bits, r.best.level(), place.first, place.end)
 		if r.bits.At > r.end {
 			g.grammar.Damaged("its ranking is malformed")
 			return
@@ -145,8 +177,9 @@ func (g *stored) load(id int32) {
 		s.Rules[id].Next = next
 	}
 	r := &s.Rules[id]
-	rule, _ := g.reader.Next(r.offset, g.keyOf(s.Chart.Sides[r.Side]))
-	g.fill(r, rule, s.sides[r.Side].score)
+	side := &s.sides[r.Side]
+	rule, _ := g.reader.Next(r.offset, s.keys[side.place.key:side.place.endKey])
+	g.fill(r, rule, side.score)
 }
 
 // fill completes r from what was read of it.
