@@ -3,7 +3,6 @@ package binfmt
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 )
 
 // Records are numbered bit strings, many of them short or empty. They are stored
@@ -82,13 +81,13 @@ func (w *RecordWriter) Finish() {
 // Records are what a RecordWriter stored, in a file from OpenInPlace.
 type Records struct {
 	content, index Section
-	data, entries  []byte // their views
+	data           []byte // the view of content
 }
 
 // Records returns the records with the given name.
 func (f *File) Records(name string) Records {
-	content, index := f.Section(name), f.Section(name+".index")
-	return Records{content, index, f.view[content.start:][:content.size], f.view[index.start:][:index.size]}
+	content := f.Section(name)
+	return Records{content, f.Section(name + ".index"), content.Unchecked()}
 }
 
 // Holds reports whether the index has the size that count records give it.
@@ -96,58 +95,23 @@ func (r *Records) Holds(count int64) bool {
 	return count >= 0 && r.index.size == (count+groupSize-1)/groupSize*groupEntrySize
 }
 
-// recordPlace is what the index says of a record.
-type recordPlace struct {
-	end   uint64 // the position of the number that says where it ends
-	first uint64 // the position of its group's first record
-	width uint64 // 0 if it is empty
-	rank  uint64 // among the group's records that are not empty
-}
-
-func placeIn(entry []byte, record uint32) recordPlace {
-	group, present := binary.LittleEndian.Uint64(entry), binary.LittleEndian.Uint64(entry[8:])
-	table, width := group>>widthBits, group%(1<<widthBits)*(present>>(record%groupSize)&1)
-	rank := uint64(bits.OnesCount64(present & (1<<(record%groupSize) - 1)))
-	return recordPlace{table + rank*width, table + uint64(bits.OnesCount64(present))*width, width, rank}
-}
-
 // Range returns the bits at which a record starts and ends.
 func (r *Records) Range(record uint32) (start, end uint64) {
-	at := int64(record/groupSize) * groupEntrySize
-	entry := r.index.Bytes(at, at+groupEntrySize)
-	if len(entry) < groupEntrySize {
+	entry, bit := int64(record/groupSize)*groupEntrySize, uint64(1)<<(record%groupSize)
+	group, present := r.index.Uint64(entry), r.index.Uint64(entry+8)
+	if present&bit == 0 {
 		return 0, 0
 	}
-	p := placeIn(entry, record)
-	before := p.end - min(p.rank, 1)*p.width
-	if p.width == 0 || !r.Check(before, p.end+p.width) {
+	table, width := r.Unchecked(group>>widthBits), group%(1<<widthBits)
+	first := table.At + uint64(bits.OnesCount64(present))*width
+	if !r.Check(table.At, first) {
 		return 0, 0
 	}
-	table, mask := r.Unchecked(0), uint64(1)<<p.width-1
-	return p.first + table.PeekAt(before)&mask*min(p.rank, 1), p.first + table.PeekAt(p.end)&mask
-}
-
-// Prefetch brings some records, and what Range reads for them, into the processor's cache. They lie
-// far apart, and in short loops it waits for many at once. It returns a number of no use.
-func (r *Records) Prefetch(records []uint32) (noise uint64) {
-	const batch, lineBits = 32, 512
-	var places [batch]recordPlace
-	content := r.Unchecked(0)
-	for some := range slices.Chunk(records, batch) {
-		for i, record := range some {
-			if at := int(record/groupSize) * groupEntrySize; at+groupEntrySize <= len(r.entries) {
-				places[i] = placeIn(r.entries[at:at+groupEntrySize], record)
-			}
-		}
-		for i := range some {
-			p := &places[i]
-			p.first += content.PeekAt(p.end-p.width) & (1<<(p.width&63) - 1) * min(p.rank, 1)
-		}
-		for i := range some {
-			noise += content.PeekAt(places[i].first) + content.PeekAt(places[i].first+lineBits)
-		}
+	if rank := uint64(bits.OnesCount64(present & (bit - 1))); rank > 0 {
+		table.At += (rank - 1) * width
+		start = table.Uint(uint(width))
 	}
-	return noise
+	return first + start, first + table.Uint(uint(width))
 }
 
 // Unchecked returns a reader that starts at the given bit. It spares an inner loop

@@ -47,11 +47,12 @@ func (p *packedRules) id(in *binfmt.BitReader, f field, context int) int32 {
 
 // unpack decodes first, which is safe whatever the bits are, and then checks the blocks that it read.
 func (r *Reader) unpack(at Offset, key []trie.Symbol, d depth) (next Offset, ok bool) {
-	p, rule, c := r.grammar.packed, &r.rule, contextsOf(key)
+	p, rule := r.grammar.packed, &r.rule
+	layout, gaps := layoutOf(key)
 	in := p.sides.Unchecked(uint64(at))
 	r.start = in.At
-	head := p.codes[headField].In(c.layout).Read(&in)
-	shape, listed := p.codes[shapeField].In(c.layout).Listed(&in)
+	head := p.codes[headField].In(layout).Read(&in)
+	shape, listed := p.codes[shapeField].In(layout).Listed(&in)
 	switch {
 	case !listed:
 		ok = r.readOrigins(&in, key) && r.readLinks(&in, key, d != toLinks)
@@ -62,12 +63,12 @@ func (r *Reader) unpack(at Offset, key []trie.Symbol, d depth) (next Offset, ok 
 		own := binfmt.BitReader{Data: r.shape[:]}
 		ok = r.readOrigins(&own, key) && r.readLinks(&own, key, false)
 	}
-	ok = ok && r.readTarget(&in, key) == c.gaps
+	ok = ok && r.readTarget(&in, key) == gaps
 	if ok {
-		p.readLabels(&in, rule, head, c.gaps)
+		p.readLabels(&in, rule, head, gaps)
 	}
 	if ok && d != toShape {
-		ok = r.readFeatures(&in, head, c) && r.readExtras(&in, head)
+		ok = r.readFeatures(&in, head) && r.readExtras(&in, head)
 	}
 	return Offset(in.At), p.sides.Check(uint64(at), in.At) && ok && in.At > uint64(at)
 }
@@ -87,7 +88,8 @@ func (r *Reader) readTarget(in *binfmt.BitReader, key []trie.Symbol) (gaps int) 
 		case past < 0 && key[origin] >= firstWordKey:
 			symbol = p.readTranslation(in, key[origin]-firstWordKey)
 		case past < 0 && key[origin] <= GoalKey:
-			symbol = Gap(contextsOf(key[:origin]).gaps)
+			_, before := layoutOf(key[:origin])
+			symbol = Gap(before)
 			gaps++
 		case past == beginOrigin:
 			symbol = Begin
@@ -135,7 +137,7 @@ func (p *packedRules) readLabels(in *binfmt.BitReader, rule *Rule, head uint64, 
 	rule.LHS = Label(p.usual.Get(place) & math.MaxInt32)
 }
 
-func (r *Reader) readFeatures(in *binfmt.BitReader, head uint64, c contexts) bool {
+func (r *Reader) readFeatures(in *binfmt.BitReader, head uint64) bool {
 	p, rule := r.grammar.packed, &r.rule
 	present, ones := head>>presentShift&headMask, head>>onesShift
 	for i := 1; i*headFeatures < p.dense; i++ {
@@ -146,11 +148,11 @@ func (r *Reader) readFeatures(in *binfmt.BitReader, head uint64, c contexts) boo
 	if bits.Len64(present) > p.dense {
 		return false
 	}
-	features := rule.Features[:0]
+	features, context := rule.Features[:0], valueContext(ones)
 	for ; present != 0; present &= present - 1 {
 		f := Feature{ID: int32(bits.TrailingZeros64(present)), Value: 1}
 		if ones&present&-present == 0 {
-			f.Value = p.float(in, valueField+field(f.ID), c.words)
+			f.Value = p.float(in, valueField+field(f.ID), context)
 		}
 		features = append(features, f)
 	}

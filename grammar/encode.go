@@ -45,8 +45,8 @@ func (e *encoder) putCount(n int) {
 
 // encode takes a whole rule as a plain grammar gives it: with its dense features first and in order.
 func (e *encoder) encode(r *Rule, key []trie.Symbol) {
-	c := contextsOf(key)
-	var heads [maxHeads]uint64
+	layout, _ := layoutOf(key)
+	var present, ones uint64
 	dense := 0
 	for ; dense < len(r.Features) && r.Features[dense].ID < DenseFeatures; dense++ {
 		f := &r.Features[dense]
@@ -54,10 +54,10 @@ func (e *encoder) encode(r *Rule, key []trie.Symbol) {
 			f.Value = round(f.Value, e.steps[f.ID])
 		}
 		if f.Value != 0 {
-			heads[f.ID/headFeatures] |= 1 << (presentShift + f.ID%headFeatures)
+			present |= 1 << f.ID
 		}
 		if f.Value == 1 {
-			heads[f.ID/headFeatures] |= 1 << (onesShift + f.ID%headFeatures)
+			ones |= 1 << f.ID
 		}
 	}
 	sparse := r.Features[dense:]
@@ -65,18 +65,18 @@ func (e *encoder) encode(r *Rule, key []trie.Symbol) {
 	if flags&hasLabels != 0 && e.guesser.guesses(r) {
 		flags |= guessedLHS
 	}
-	e.put(headField, c.layout, heads[0]|flags)
-	e.putShape(r, c)
+	e.put(headField, layout, headOf(present, ones, 0)|flags)
+	e.putShape(r, layout)
 	e.putWords(r)
 	if flags&hasLabels != 0 {
 		e.putLabels(r.LHS, r.Gaps, flags&guessedLHS != 0)
 	}
 	for i := 1; i*headFeatures < len(e.staged.Ranges); i++ {
-		e.put(headField+field(i), 0, heads[i])
+		e.put(headField+field(i), 0, headOf(present, ones, i))
 	}
 	for _, f := range r.Features[:dense] {
 		if f.Value != 0 && f.Value != 1 {
-			e.putFloat(valueField+field(f.ID), c.words, f.Value)
+			e.putFloat(valueField+field(f.ID), valueContext(ones), f.Value)
 		}
 	}
 	if flags&hasSparse != 0 {
@@ -87,7 +87,13 @@ func (e *encoder) encode(r *Rule, key []trie.Symbol) {
 	}
 }
 
-func (e *encoder) putShape(r *Rule, c contexts) {
+// headOf returns the head with the given number, for two masks of all the dense features.
+func headOf(present, ones uint64, number int) uint64 {
+	first := number * headFeatures
+	return (present>>first&headMask)<<presentShift | (ones>>first&headMask)<<onesShift
+}
+
+func (e *encoder) putShape(r *Rule, layout int) {
 	e.shaper.describe(r)
 	shape, length := e.shaper.bits.Reader(), e.shaper.bits.Len()
 	value := uint64(prefix.Unlisted)
@@ -95,8 +101,8 @@ func (e *encoder) putShape(r *Rule, c contexts) {
 		value = shape.Peek()
 	}
 	if e.codes == nil {
-		e.countsOf(shapeField, c.layout)[value]++
-	} else if !e.codes[shapeField].In(c.layout).Codeword(&e.out, value) {
+		e.countsOf(shapeField, layout)[value]++
+	} else if !e.codes[shapeField].In(layout).Codeword(&e.out, value) {
 		e.out.Copy(&shape, length)
 	}
 }

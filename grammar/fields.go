@@ -4,7 +4,7 @@ import "github.com/stele-mt/stele/trie"
 
 // A packed rule is a string of bits: a codeword for each of its fields, from a
 // prefix code that was fitted to the grammar. Most fields have several codes, and
-// the source side, which the reader knows, chooses among them.
+// something that the reader already knows, the context, chooses among them.
 // docs/binary-format.md gives the order of the fields.
 
 // field is a kind of number that has its own codes.
@@ -46,26 +46,23 @@ const (
 	linkedWord
 )
 
-// contexts choose the codes for the rules of one source side.
-type contexts struct {
-	layout int // its length and, if it is short, the places of its gaps
-	words  int // how many it has, up to a limit
-	gaps   int
-}
-
-func contextsOf(key []trie.Symbol) contexts {
+// layoutOf returns the context that a source side gives heads and shapes: its length
+// and, if it is short, the places of its gaps.
+func layoutOf(key []trie.Symbol) (layout, gaps int) {
 	const short, long = 5, 12
-	c := contexts{layout: 1}
+	layout = 1
 	for _, symbol := range key {
-		c.layout <<= 1
+		layout <<= 1
 		if symbol <= GoalKey {
-			c.layout++
-			c.gaps++
+			layout++
+			gaps++
 		}
 	}
 	if len(key) > short {
-		c.layout = 1<<(short+1) + min(len(key), long) - short - 1
+		layout = 1<<(short+1) + min(len(key), long) - short - 1
 	}
-	c.words = min(len(key)-c.gaps, long)
-	return c
+	return layout, gaps
 }
+
+// valueContext is a hash of which features are 1. That a rule was seen once says much about its probabilities.
+func valueContext(ones uint64) int { return int(ones % 61) }

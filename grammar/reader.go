@@ -37,13 +37,6 @@ func (r *Reader) Rules(side Side) (first, end Offset) {
 	return Offset(start), Offset(limit)
 }
 
-// Prefetch makes Rules, and reading the first rules, quicker for some sides that will soon be needed.
-func (r *Reader) Prefetch(sides []Side) {
-	if r.grammar.packed != nil {
-		r.grammar.packed.sides.Prefetch(sides)
-	}
-}
-
 // read returns the offset of the next rule too, unless it reads only toShape.
 func (r *Reader) read(at Offset, key []trie.Symbol, d depth) (rule *Rule, next Offset) {
 	var ok bool

@@ -170,7 +170,6 @@ func (w *Weighted) writeRanking(ctx context.Context, out io.Writer, table, threa
 
 // locate fills in the ranking's part of some sides' places.
 func (r *storedRanking) locate(sides []grammar.Side, places []*sidePlace) {
-	r.records.Prefetch(sides)
 	for i, side := range sides {
 		places[i].best = farBest
 		if stored := r.bests.Bytes(int64(side), int64(side)+1); len(stored) > 0 {

@@ -84,7 +84,6 @@ func (g *stored) locate() {
 			g.matched, g.places = append(g.matched, side.ID), append(g.places, place)
 		}
 	}
-	g.reader.Prefetch(g.matched)
 	for i, side := range g.matched {
 		g.places[i].first, g.places[i].end = g.reader.Rules(side)
 	}
