@@ -150,3 +150,47 @@ func TestFailureLeavesTheOldModelIntact(t *testing.T) {
 		t.Error("the folder changed")
 	}
 }
+
+// longTable has more lines than a chunk holds, with new words, labels and features all along.
+func longTable(lines int) []string {
+	table := make([]string, lines)
+	for i := range table {
+		table[i] = fmt.Sprintf("[L%d] ||| s%d [X,1] ||| [X,1] t%d ||| F%d=%d.5 ||| 0-1", i/300, i*7%(i/3+1), i/2, i/200, i%50)
+	}
+	return table
+}
+
+func TestLongTableIsTheSameOnAnyThreads(t *testing.T) {
+	table := longTable(20_000)
+	sources := sourcesOf(t, grammar.Cdec, "\n\n"+strings.Join(table, "\n"))
+	one, several := compiled(t, sources, compile.Options{Threads: 1}), compiled(t, sources, compile.Options{Threads: 4})
+	if !maps.Equal(contents(t, one), contents(t, several)) {
+		t.Error("the models differ")
+	}
+	text, _ := exported(t, one, grammar.Cdec, compile.ExportOptions{Threads: 1})
+	if other, _ := exported(t, one, grammar.Cdec, compile.ExportOptions{Threads: 4}); other != text {
+		t.Error("the exported tables differ")
+	}
+	if got := strings.Split(strings.TrimSpace(text), "\n"); !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(table))) {
+		t.Errorf("the %d exported rules are not the table's", len(got))
+	}
+}
+
+func TestFirstBadLineOfALongTableIsNamed(t *testing.T) {
+	table := longTable(20_000)
+	table[9000], table[19_000] = "[X] ||| a ||| b ||| F=oops", "nonsense"
+	err := compile.Model(t.Context(), sourcesOf(t, grammar.Cdec, strings.Join(table, "\n")), model.NewConfig(), t.TempDir(), compile.Options{Threads: 4})
+	check.Fails(t, err, "rules:9001", "oops")
+}
+
+func TestOnlyQuantizeRounds(t *testing.T) {
+	sources := sourcesOf(t, grammar.Cdec, "[X] ||| a ||| b ||| F=-1.3 G=1\n[X] ||| b ||| c ||| F=-20.1")
+	for quantize, want := range map[bool]string{
+		false: "[X] ||| a ||| b ||| F=-1.3 G=1\n[X] ||| b ||| c ||| F=-20.1\n",
+		true:  "[X] ||| a ||| b ||| F=-1.25 G=1\n[X] ||| b ||| c ||| F=-20\n",
+	} {
+		if got, _ := exported(t, compiled(t, sources, compile.Options{Quantize: quantize}), grammar.Cdec, compile.ExportOptions{}); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
