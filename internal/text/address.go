@@ -62,7 +62,7 @@ func punctuatedEnd(text, window string) (int, string) {
 		name := dottedPattern.FindString(window)
 		rest := text[len(name):]
 		switch {
-		case name == "" || isWord(first(rest)) && !isUnspaced(first(rest)):
+		case name == "" || isWord(first(window[len(name):])):
 		case strings.HasPrefix(rest, "()"):
 			return len(name) + len("()"), classCode
 		case strings.ContainsRune("/:?#", first(rest)) && addressEnd(text) > len(name) && !strings.HasPrefix(rest, ":%"):
@@ -131,6 +131,8 @@ func (l *Language) isIdentifier(run string) bool {
 		return letters+others+digits > 0 && !l.hasAccessKey(run)
 	case others > 0 || letters == 0:
 		return false
+	case l.Splitter.LatinIsForeign && isASCIILetter(first(run)):
+		return true
 	case digits > 0: // but 8th and 5kg are numbers with a suffix
 		return capitals > 0 && length(run)-digits < 5 || strings.ContainsFunc(strings.TrimLeft(run, "0123456789"), unicode.IsDigit)
 	}
@@ -159,7 +161,9 @@ func isInitials(word string) bool {
 
 // untilBreak cuts text at the first blank, or where a script without blanks starts.
 func untilBreak(text string) string {
-	return text[:runOf(text, func(r rune) bool { return r > ' ' && r < utf8.RuneSelf || !isBlank(r) && !isUnspaced(r) })]
+	return text[:runOf(text, func(r rune) bool {
+		return r > ' ' && r < utf8.RuneSelf || !isBlank(r) && !isUnspaced(r) && !isHangul(r)
+	})]
 }
 
 // addressEnd returns the length of the address or path that text starts with. It
@@ -175,7 +179,7 @@ func addressEnd(text string) int {
 			depth--
 		}
 		belongs := isWord(r) || strings.ContainsRune(`-.~:/\?#@!$&*+,;=%()[]{}|^`, r) || r == '\'' && isWord(first(text[at+1:]))
-		if isUnspaced(r) && !isUnspaced(previous) && !strings.ContainsRune("/=#", previous) {
+		if (isUnspaced(r) || isHangul(r)) && previous < utf8.RuneSelf && !strings.ContainsRune("/=#", previous) {
 			belongs = false
 		}
 		if depth < 0 || !belongs {

@@ -3,6 +3,7 @@ package text
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/stele-mt/stele/binfmt"
@@ -16,6 +17,8 @@ func (l *Language) Write(out io.Writer) error {
 	binfmt.WriteJSON(w, "settings", l.settings)
 	w.Section("forms")
 	w.Append([]byte(l.Caser.forms))
+	w.Section("index")
+	w.Append(l.Caser.index())
 	_, err := w.Finish()
 	return err
 }
@@ -28,6 +31,10 @@ func ReadLanguage(path string) (*Language, error) {
 	}
 	l := &Language{binfmt.ReadJSON[settings](file, "settings")}
 	l.Caser.setForms(string(file.Section("forms").Copy()))
+	if slices.Contains(file.Sections(), "index") {
+		index := file.Section("index").Copy()
+		l.Caser.index = func() []byte { return index }
+	}
 	if l.Mode != Words && l.Mode != Characters {
 		file.Damaged("unknown mode")
 	}

@@ -1,7 +1,8 @@
 package text
 
 import (
-	"sort"
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"sync"
 	"unicode"
@@ -24,9 +25,11 @@ type caser struct {
 	// HasAllForms is whether forms lists each word's other forms after its usual one.
 	HasAllForms bool
 
-	// forms has a line for each word, sorted by lower case, with tabs between its
-	// forms. It is searched as it is, so loading it takes no parsing.
+	// forms has a line for each word, with tabs between its forms.
 	forms string
+	// index is a hash table of the lines, as buildIndex makes it. The file has
+	// it too, so loading takes no parsing.
+	index func() []byte
 	// respelled finds the words whose capitals are spelled differently, as groß is in GROSS.
 	respelled func() map[string]string
 }
@@ -60,7 +63,7 @@ func scriptOf(r rune) scripts {
 func (c *caser) hasCase(r rune) bool { return c.Scripts&scriptOf(r) != 0 }
 
 func (c *caser) setForms(forms string) {
-	c.forms = forms
+	c.forms, c.index = forms, sync.OnceValue(c.buildIndex)
 	c.respelled = sync.OnceValue(func() map[string]string {
 		words := map[string]string{}
 		for line := range strings.Lines(forms) {
@@ -72,14 +75,7 @@ func (c *caser) setForms(forms string) {
 	})
 }
 
-func (c *caser) mapping() unicode.SpecialCase {
-	if c.Turkic {
-		return unicode.TurkishCase
-	}
-	return nil
-}
-
-func (c *caser) lower(text string) string { return strings.ToLowerSpecial(c.mapping(), text) }
+func (c *caser) lower(text string) string { return strings.Map(c.lowerRune, text) }
 
 // upper leaves alone a script that the text never capitalises.
 func (c *caser) upper(word string) string {
@@ -100,49 +96,86 @@ func (c *caser) capitalize(word string) string {
 	if !unicode.IsLower(r) || !c.hasCase(r) || unicode.IsUpper(first(word[size:])) {
 		return word
 	}
-	return string(c.mapping().ToTitle(r)) + word[size:]
+	if c.Turkic {
+		return string(unicode.TurkishCase.ToTitle(r)) + word[size:]
+	}
+	return string(unicode.ToTitle(r)) + word[size:]
+}
+
+// slotSize is the bytes of a slot of the index: 0, or 1 more than the offset of a line.
+const slotSize = 4
+
+// buildIndex returns a table that is at most half full, and is probed linearly.
+func (c *caser) buildIndex() []byte {
+	slots := 2 << bits.Len(uint(strings.Count(c.forms, "\n")))
+	index, offset := make([]byte, slots*slotSize), 0
+	for line := range strings.Lines(c.forms) {
+		slot := c.hash(usualOf(line)) & (slots - 1)
+		for binary.LittleEndian.Uint32(index[slot*slotSize:]) != 0 {
+			slot = (slot + 1) & (slots - 1)
+		}
+		binary.LittleEndian.PutUint32(index[slot*slotSize:], uint32(offset+1))
+		offset += len(line)
+	}
+	return index
+}
+
+func (c *caser) lowerRune(r rune) rune {
+	if c.Turkic {
+		return unicode.TurkishCase.ToLower(r)
+	}
+	return unicode.ToLower(r)
+}
+
+// hash is FNV-1a over the code points of a word in lower case.
+func (c *caser) hash(word string) int {
+	hash := uint32(2166136261)
+	for _, r := range word {
+		hash = (hash ^ uint32(c.lowerRune(r))) * 16777619
+	}
+	return int(hash >> 1)
 }
 
 // entry returns the line of forms for a word in any case, or "".
 func (c *caser) entry(word string) string {
-	lineStart := func(offset int) int { return strings.LastIndexByte(c.forms[:offset], '\n') + 1 }
-	lower := c.lower(word)
-	offset, found := sort.Find(len(c.forms), func(offset int) int { return c.compare(lower, c.forms[lineStart(offset):]) })
-	if !found {
+	if c.forms == "" {
 		return ""
 	}
-	line, _, _ := strings.Cut(c.forms[lineStart(offset):], "\n")
-	return line
-}
-
-// compare orders a word in lower case and the first word of lines.
-func (c *caser) compare(lower, lines string) int {
-	for _, r := range lines {
-		if r == '\n' || r == '\t' {
+	index := c.index()
+	slots := len(index) / slotSize
+	for slot, probes := c.hash(word), 0; probes < slots; slot, probes = slot+1, probes+1 {
+		offset := int(binary.LittleEndian.Uint32(index[(slot&(slots-1))*slotSize:]))
+		if offset <= 0 || offset > len(c.forms) {
 			break
 		}
-		own, size := utf8.DecodeRuneInString(lower)
-		if size == 0 {
-			return -1
+		if line, _, _ := strings.Cut(c.forms[offset-1:], "\n"); c.areSame(usualOf(line), word) {
+			return line
 		}
-		if own != r {
-			if r = c.mapping().ToLower(r); own != r {
-				return int(own - r)
-			}
-		}
-		lower = lower[size:]
 	}
-	return len(lower)
+	return ""
+}
+
+// areSame reports whether two words differ at most in case.
+func (c *caser) areSame(a, b string) bool {
+	if a == b {
+		return true
+	}
+	for _, r := range a {
+		other, size := utf8.DecodeRuneInString(b)
+		if size == 0 || other != r && c.lowerRune(other) != c.lowerRune(r) {
+			return false
+		}
+		b = b[size:]
+	}
+	return b == ""
 }
 
 // lookup returns the commonest way to write a word that is given in any case, or "".
 func (c *caser) lookup(word string) string { return usualOf(c.entry(word)) }
 
 func usualOf(entry string) string {
-	if end := strings.IndexAny(entry, "\t\n"); end >= 0 {
-		return entry[:end]
-	}
-	return entry
+	usual, _, _ := strings.Cut(entry, "\t")
+	return strings.TrimSuffix(usual, "\n")
 }
 
 // lists reports whether an entry has the word just as it is written.

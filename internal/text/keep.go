@@ -111,7 +111,8 @@ func (w *writer) dropStrays() {
 		if p.source != none || p.isVerbatim {
 			return false
 		}
-		return IsClass(p.form) || slices.Contains(spans, p.form) || bracketDirection(p.form) != alone || p.form == "%" && hasPercent && !w.isCopy(p)
+		isSyntax := p.form == "%" && hasPercent || p.form == `\` || p.form == "<" || p.form == ">"
+		return IsClass(p.form) || slices.Contains(spans, p.form) || bracketDirection(p.form) != alone || isSyntax && !w.isCopy(p)
 	})
 }
 

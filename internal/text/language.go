@@ -58,6 +58,10 @@ type splitter struct {
 	AccessMark string
 	// CodesAreWords is whether ordinary words look like identifiers, as ni3 and học_sinh do.
 	CodesAreWords bool
+	// PercentLeads is whether %50 is a percentage, and no placeholder.
+	PercentLeads bool
+	// LatinIsForeign is whether characters of a script with no blanks are the text, and Latin words only names in it.
+	LatinIsForeign bool
 	// NumbersAreWords is whether numbers are translated as words are, because the other side spells them out.
 	NumbersAreWords bool
 }

@@ -70,6 +70,10 @@ func sentences(l *Language, text string) string {
 
 func TestTokensAndTheWayBack(t *testing.T) {
 	en, de, fr, tr := english(), german(), french(), learn("Bu kız için iyi.")
+	var shares []string
+	for i := range 30 {
+		shares = append(shares, fmt.Sprintf("oran %%%d oldu", 10+i))
+	}
 	menus := learn("_Open the file", "_Save the file", "_Close it", "We rename and open it")
 	for _, c := range []struct {
 		l            *Language
@@ -108,6 +112,9 @@ func TestTokensAndTheWayBack(t *testing.T) {
 		{tr, "İyi kız.", "iyi kız ."},
 		{learn(strings.Repeat("ni3 hao3 ", 10)), "hao3 ni3 3", "hao3 ni3 ⟨number⟩"},
 		{learn("&Open it", "&Save it", "&Close it", "We open and rename it"), "&Open or &rename R&D", "open or rename R&D"},
+		{Learn(Characters, []string{"你好世界"}, true), "你用Excel吗", "▁ 你 用 ⟨code⟩ 吗 ▁"},
+		{en, `%s에서 "a.txt"를 stat을`, "⟨text⟩ ⁀에서 “ ⟨address⟩ ” ⁀를 stat ⁀을"},
+		{learn(shares...), "oran %75 oldu", "oran % ⟨number⟩ oldu"},
 		{menus, "Re_name the file_name", "rename the ⟨code⟩"},
 		{characters(), " Né <b>▁東</b> %s 12 ", "▁ N é ▁ ▁▁ 東 ▁ ⟨text⟩ ▁ ⟨number⟩ ▁"},
 	} {
@@ -127,7 +134,7 @@ func protectedSpans() []string {
 		"<%= dog %>", "[[dog]]", ":dog", "`the dog`", `\u00e9`, "&amp;", "&#176;", "M&uuml;ller",
 		"https://a.org/b_(c)?q[]=the&d=1", "www.dog.de", "dog.org/the?v=man&t=3", "max+news@dog.org", "mailto:a@b.c", "git@host.org:the/dog.git", "10.0.0.1:80/dog",
 		"/home/house", "~/house", "../house", `C:\the\new.txt`, `\\host\dog`, "src/dog.go", "the/small/dog", "dog.txt", "*.txt", ".bashrc",
-		"@dog", "#dog", "#7B68EE", "--the-dog", "--dog=house", "-v", "-rf",
+		"@dog", "#dog", "#7B68EE", "--the-dog", "--dog=house", "-v", "-rf", "--%s", "-%c",
 		"the_dog", "__init__", "theDog", "dog.bark()", "std::dog", "dog()", "dog=house", "C++", "C#", "IPv6", "COVID-19", "v1.2.3", "0x1F",
 	}
 }
@@ -172,6 +179,21 @@ func TestVariantsGiveTheSameTranslation(t *testing.T) {
 			if got, want := sentences(c.source, variant), sentences(c.source, variants[0]); got != want {
 				t.Errorf("%q is read as %q, want %q", variant, got, want)
 			}
+		}
+	}
+}
+
+func TestIndexFindsWhatASearchFinds(t *testing.T) {
+	c := &learn("Ist İyi ılık Straße", "the dog and The Dog, or the DOG", "Он сказал он").Caser
+	for _, word := range []string{"ist", "İYİ", "ILIK", "STRAßE", "dog", "Dog", "ОН", "do", "dogs", ""} {
+		want := ""
+		for line := range strings.Lines(c.forms) {
+			if c.lower(usualOf(line)) == c.lower(word) {
+				want = strings.TrimSuffix(line, "\n")
+			}
+		}
+		if got := c.entry(word); got != want {
+			t.Errorf("%s finds %q, want %q", word, got, want)
 		}
 	}
 }

@@ -19,9 +19,10 @@ func Learn(mode Mode, lines []string, classes bool) *Language {
 			sample[i] = lines[i*len(lines)/mostLearnt]
 		}
 	}
-	if l.learnTokens(sample); l.Splitter.CodesAreWords {
-		l.learnTokens(sample) // those words were hidden from the first count
-		l.Splitter.CodesAreWords = true
+	l.learnTokens(sample)
+	if habits := l.Splitter; habits.CodesAreWords || habits.PercentLeads {
+		l.learnTokens(sample) // the first count took those for protected spans
+		l.Splitter.CodesAreWords, l.Splitter.PercentLeads = habits.CodesAreWords, habits.PercentLeads
 	}
 	cases, gaps := newCaseCounts(), gapCounts{}
 	for _, text := range lines {
@@ -44,9 +45,11 @@ type tokenCounts struct {
 	lines                  int
 	accessMarks            map[string]int
 	ordinals, finalNumbers int
+	unspacedBytes          int // less those of other words
 	codes, plainWords      int
 	turnDashes             int
 	words                  map[string]*stopCounts
+	percentages            map[string]bool
 	hosts, clitics         map[string]bool
 	marks                  map[string]int
 	spellings              map[string]map[string]int
@@ -60,7 +63,7 @@ type stopCounts struct{ all, stopped, continued int }
 func (l *Language) learnTokens(lines []string) {
 	c := tokenCounts{
 		words: map[string]*stopCounts{}, hosts: map[string]bool{}, clitics: map[string]bool{}, marks: map[string]int{},
-		accessMarks: map[string]int{}, spellings: map[string]map[string]int{}, quotes: [2]map[string]int{{}, {}}, numerals: newNumeralCounts(),
+		percentages: map[string]bool{}, accessMarks: map[string]int{}, spellings: map[string]map[string]int{}, quotes: [2]map[string]int{{}, {}}, numerals: newNumeralCounts(),
 	}
 	line := Line{language: l}
 	for _, text := range lines {
@@ -75,6 +78,7 @@ func (l *Language) learnTokens(lines []string) {
 		}
 	}
 	l.Splitter, l.Common, l.Numerals = c.splitter(), c.common(), c.numerals.numerals()
+	l.Splitter.LatinIsForeign = l.Mode == Characters && c.unspacedBytes > 0
 	l.TurnDashes, l.Spellings = c.turnDashes, map[string]string{}
 	for form, variants := range c.spellings {
 		l.Spellings[form] = commonest(variants)
@@ -95,7 +99,11 @@ func (c *tokenCounts) add(line *Line, i int) {
 	isContinued := isStopped && i+2 < len(line.tokens) && line.tokens[i+2].isWordLike()
 	switch t.kind {
 	case word:
-		c.plainWords++
+		if c.plainWords++; isUnspaced(first(typed)) {
+			c.unspacedBytes += len(typed)
+		} else {
+			c.unspacedBytes -= len(typed)
+		}
 		c.addWord(t, isStopped, isContinued)
 		if i > 0 && isEnclitic(t.spelling) {
 			c.hosts[strings.ToLower(line.tokens[i-1].spelling)], c.clitics[t.spelling] = true, true
@@ -134,6 +142,8 @@ func (c *tokenCounts) add(line *Line, i int) {
 	case protected:
 		if t.form == classCode {
 			c.codes++
+		} else if isPercentage(typed) {
+			c.percentages[typed] = true
 		}
 		if strings.Count(typed, "_") == 1 && typed[0] == '_' && unicode.IsUpper(first(typed[1:])) && !isAllCapitals(typed) {
 			c.accessMarks["_"]++
@@ -168,7 +178,8 @@ func (c *tokenCounts) splitter() splitter {
 		Abbreviations: map[string]bool{},
 		Elides:        len(c.hosts) < len(c.clitics), // clitics are a closed class, so they are on the side with fewer forms
 		NoOrdinals:    2*c.ordinals < c.finalNumbers,
-		CodesAreWords: c.codes >= 20 && 4*c.codes > c.plainWords,
+		PercentLeads:  len(c.percentages) > 20, // more than any message has arguments
+		CodesAreWords: c.codes >= 20 && 4*c.codes > c.plainWords && c.unspacedBytes <= 0,
 	}
 	if usual := commonest(c.accessMarks); c.accessMarks[usual] >= 3 && 200*c.accessMarks[usual] > c.lines {
 		learnt.AccessMark = usual
@@ -199,48 +210,4 @@ func (c *tokenCounts) common() map[string]bool {
 		}
 	}
 	return common
-}
-
-// gapKinds are no space, a space, a no-break space and a narrow one.
-func gapKinds() [4]string { return [...]string{"", " ", "\u00a0", "\u202f"} }
-
-// gapCounts counts each of gapKinds at each boundary.
-type gapCounts map[boundary][4]int
-
-func (c gapCounts) add(s *Sentence) {
-	for position := 1; position < len(s.Words); position++ {
-		if s.tokenAt(position-1).kind != mark && s.tokenAt(position).kind != mark {
-			continue
-		}
-		b, typed := boundaryOf(s.Words[position-1], s.Words[position]), s.gapBefore(position)
-		kind := min(len(typed), 1)
-		for exact, gap := range gapKinds() {
-			if gap == typed {
-				kind = exact
-			}
-		}
-		counts := c[b]
-		counts[kind]++
-		c[b] = counts
-	}
-}
-
-func (c gapCounts) spacing() spacing {
-	learnt := spacing{}
-	for b, counts := range c {
-		usual, best, most := b.usualGap(), "", 0
-		for kind, gap := range gapKinds() {
-			votes := 2 * counts[kind]
-			if gap == usual {
-				votes += 3 // a single slip in the text does not overturn a rule
-			}
-			if votes > most {
-				best, most = gap, votes
-			}
-		}
-		if best != usual {
-			learnt[b.String()] = best
-		}
-	}
-	return learnt
 }

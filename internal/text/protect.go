@@ -41,7 +41,7 @@ func (l *Language) protectedEnd(text string, joined *token) (int, string) {
 	case r >= utf8.RuneSelf:
 		return 0, ""
 	}
-	if end, class := placeholderEnd(text, joined); end > 0 {
+	if end, class := placeholderEnd(text, joined); end > 0 && (!l.Splitter.PercentLeads || !isPercentage(text[:end])) {
 		return end, class
 	}
 	if joined != nil && (joined.isWordLike() && !isUnspaced(last(joined.spelling)) || joined.direction == closes || strings.Contains(`)].-`, joined.spelling)) {
@@ -55,6 +55,10 @@ func (l *Language) protectedEnd(text string, joined *token) (int, string) {
 			return addressEnd(text), classAddress
 		}
 	case '-':
+		dashes := len(text) - len(strings.TrimPrefix(text[1:], "-"))
+		if end := len(percentPattern.FindString(window[dashes:])); end > 0 { // --%s
+			return dashes + end, classOption
+		}
 		end := len(optionPattern.FindString(window))
 		if end > 0 && !isWord(first(text[end:])) {
 			return end + valueEnd(text[end:]), classOption
@@ -103,6 +107,8 @@ func placeholderEnd(text string, joined *token) (int, string) {
 	}
 	return 0, ""
 }
+
+func isPercentage(span string) bool { return span[0] == '%' && digitsOf(span) == span[1:] }
 
 // bracesEnd returns the length of the balanced braces that text starts with, or 0.
 func bracesEnd(text string) int {

@@ -42,6 +42,8 @@ func isUnspaced(r rune) bool {
 		unicode.In(r, unicode.Han, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan))
 }
 
+func isHangul(r rune) bool { return '가' <= r && r <= '힣' }
+
 // isFullWidth reports whether r is kana or East Asian punctuation, which has its space built in.
 func isFullWidth(r rune) bool {
 	return '\u3001' <= r && r <= '\u30ff' || '\uff01' <= r && r <= '\uff9f'

@@ -13,7 +13,7 @@ import (
 // scan appends the tokens of line, from the byte at. It looks no further than a
 // token's neighbours: pairs, abbreviations and case are decided afterwards.
 func (l *Language) scan(tokens []token, line string, at int) []token {
-	for {
+	for known := len(tokens); ; {
 		at += runOf(line[at:], func(r rune) bool { return isBlank(r) || isInvisible(r) })
 		if at == len(line) {
 			return tokens
@@ -28,7 +28,7 @@ func (l *Language) scan(tokens []token, line string, at int) []token {
 		}
 		t.end = at + l.classify(&t, line[at:], joined)
 		l.spell(&t, line, joined)
-		tokens, at = appendMerging(tokens, t, line), t.end
+		tokens, at = appendMerging(tokens, known, t, line), t.end
 	}
 }
 
@@ -81,6 +81,8 @@ func (l *Language) wordEnd(text string) int {
 		case at == 0 || 'a' <= r && r <= 'z' && previous < utf8.RuneSelf:
 		case unicode.IsDigit(r) && !l.Splitter.CodesAreWords:
 			return at
+		case isHangul(r) && isASCIILetter(previous) && l.Classes:
+			return at
 		case isWord(r) && r != 'ʼ':
 			if isUnspaced(previous) && r < utf8.RuneSelf {
 				if end, _ := l.protectedEnd(text[at:], nil); end > 0 {
@@ -127,8 +129,7 @@ func (l *Language) spell(t *token, line string, joined *token) {
 		t.spelling = l.foldWord(text)
 		l.takeAccessKey(t)
 		t.form = t.spelling
-		const longestSuffix = 3
-		if l.Classes && joined != nil && isNumberClass(joined.form) && length(t.form) <= longestSuffix && !isEnclitic(t.form) {
+		if l.Classes && joined != nil && isSuffix(t.form, joined) {
 			t.form = suffixMark + t.form
 		}
 	case mark:
@@ -139,6 +140,17 @@ func (l *Language) spell(t *token, line string, joined *token) {
 	default:
 		t.spelling, t.isKept = norm.NFC.String(text), t.kind == protected
 	}
+}
+
+// isSuffix reports whether a word is an ending of the token that it is joined to.
+// In Hangul, endings also join placeholders, quotations and foreign words.
+func isSuffix(word string, joined *token) bool {
+	const longest = 3
+	if length(word) > longest || isEnclitic(word) {
+		return false
+	}
+	isClosed := joined.is(")") || (joined.is(`"`) || joined.is("'")) && joined.gap == "" && joined.start > 0
+	return isNumberClass(joined.form) || isHangul(first(word)) && (joined.isWordLike() || isClosed)
 }
 
 func foldSeparator(r rune) rune {
@@ -189,13 +201,13 @@ func foldMark(text string, blankBefore, blankAfter bool) string {
 }
 
 // appendMerging appends t. Protected spans that only a mark or an x parts become
-// one, as in %H:%M and %dx%d, so that the search cannot pull them apart.
-func appendMerging(tokens []token, t token, line string) []token {
+// one, as in %H:%M and %dx%d, so that the search cannot pull them apart. The first known tokens stay as they are.
+func appendMerging(tokens []token, known int, t token, line string) []token {
 	at := len(tokens) - 1
-	if t.kind != protected || t.gap != "" || at < 0 {
+	if t.kind != protected || t.gap != "" || at < known {
 		return append(tokens, t)
 	}
-	if between := &tokens[at]; at > 0 && between.gap == "" && between.kind != protected && len(between.spelling) == 1 && strings.Contains(`:/\.-=_@x`, between.spelling) {
+	if between := &tokens[at]; at > known && between.gap == "" && between.kind != protected && len(between.spelling) == 1 && strings.Contains(`:/\.-=_@x`, between.spelling) {
 		at--
 	}
 	if tokens[at].kind != protected {

@@ -98,7 +98,7 @@ func (w *writer) gapBetween(left, right *piece) string {
 	}
 	switch {
 	case right.isVerbatim:
-	case strings.HasPrefix(right.form, suffixMark) && left.role == numeral, right.role == plain && isEnclitic(right.form):
+	case strings.HasPrefix(right.form, suffixMark) && (left.role == numeral || isHangul(first(right.text))), right.role == plain && isEnclitic(right.form):
 		return ""
 	}
 	if left.role == plain && !left.isVerbatim && right.role <= numeral && isApostrophe(last(left.form)) {
@@ -146,7 +146,7 @@ func isConventional(mark string) bool {
 // keepsGap reports whether the gap between two neighbours in the source also holds between their translations.
 func (w *writer) keepsGap(a, b *token, gap string) bool {
 	isGlued := func(t *token) bool { // these scripts join words that others part
-		return t.kind == word && (isUnspaced(first(t.spelling)) || unicode.Is(unicode.Hangul, first(t.spelling)) || isEnclitic(t.spelling) || isApostrophe(last(t.spelling)))
+		return t.kind == word && (isUnspaced(first(t.spelling)) || isHangul(first(t.spelling)) || isEnclitic(t.spelling) || isApostrophe(last(t.spelling)))
 	}
 	isRuled := func(t *token) bool { return t.kind == mark && isConventional(t.form) }
 	hasProtected := a.kind == protected || b.kind == protected

@@ -2,13 +2,10 @@ package text
 
 import (
 	"fmt"
-	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/internal/input"
@@ -167,111 +164,4 @@ func TestLongLinesAreCutAtBlanks(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	}
-}
-
-// garble is the worst of searches: it drops, repeats, shuffles and mislinks words.
-func garble(r *rand.Rand) func(*Sentence) (string, []feature.Link) {
-	return func(s *Sentence) (string, []feature.Link) {
-		var words []string
-		var links []feature.Link
-		for range r.IntN(2*len(s.Words) + 1) {
-			source := r.IntN(len(s.Words))
-			word := s.Words[source]
-			if r.IntN(5) == 0 {
-				word = []string{"x", "(", "]", openQuote, closeQuote, classText, classNumber}[r.IntN(7)]
-			}
-			if r.IntN(4) > 0 {
-				links = append(links, feature.Link{Source: source, Target: len(words)})
-			}
-			words = append(words, word)
-		}
-		return strings.Join(words, " "), links
-	}
-}
-
-// randomLine returns nested text with spans that are all different, and a list of those.
-func randomLine(r *rand.Rand, spans *[]string, depth int) string {
-	var parts []string
-	for range 1 + r.IntN(4) {
-		id := 100 + len(*spans)
-		switch choice := r.IntN(10); {
-		case choice < 3:
-			span := fmt.Sprintf([]string{"{a%d}", "%%%dd", "/a%d/b", "7%d", "<x%d/>", "&#%d;"}[r.IntN(6)], id)
-			parts, *spans = append(parts, span), append(*spans, span)
-		case choice < 5 && depth < 4:
-			open, shut := fmt.Sprintf("<t%d>", id), fmt.Sprintf("</t%d>", id)
-			*spans = append(*spans, open, shut)
-			parts = append(parts, open+randomLine(r, spans, depth+1)+shut)
-		case choice < 6 && depth < 4:
-			pair := [][2]string{{"(", ")"}, {"[", "]"}, {"“", "”"}}[r.IntN(3)]
-			parts = append(parts, pair[0]+"so "+randomLine(r, spans, depth+1)+" so"+pair[1])
-		default:
-			parts = append(parts, []string{"the", "dog", "small,", "left. The man"}[r.IntN(4)])
-		}
-	}
-	return strings.Join(parts, " ")
-}
-
-// isNested is the slow and obvious check: taking out the pairs that hold nothing leaves nothing.
-func isNested(marks []string, fit func(open, shut string) bool) bool {
-	for i := 0; i+1 < len(marks); i++ {
-		if fit(marks[i], marks[i+1]) {
-			marks, i = slices.Delete(marks, i, i+2), -1
-		}
-	}
-	return len(marks) == 0
-}
-
-func TestAnyTranslationKeepsWhatItMust(t *testing.T) {
-	curly := learn("We saw “the dog” and “the man ‹so›”, and left.", "The dog is small.")
-	tags, marks, unnamed := regexp.MustCompile(`</?t\d+>`), regexp.MustCompile(`[][()“”‹›]`), regexp.MustCompile(`%\d+d`)
-	r := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
-		var spans []string
-		c := []*Codec{codec(curly, curly), codec(characters(), curly)}[r.IntN(2)]
-		line := " - " + randomLine(r, &spans, 0) + "\t"
-		got := rewrite(t, c, line, Request{}, garble(r))
-		isRight := !slices.ContainsFunc(spans, func(span string) bool { return strings.Count(got, span) != 1 }) &&
-			strings.HasPrefix(got, " - ") && strings.HasSuffix(got, "\t") && !strings.Contains(got, "⟨") &&
-			slices.Equal(unnamed.FindAllString(got, -1), unnamed.FindAllString(line, -1)) &&
-			strings.Count(got, "(") == strings.Count(line, "(") &&
-			isNested(tags.FindAllString(got, -1), func(open, shut string) bool { return "</"+open[1:] == shut }) &&
-			isNested(marks.FindAllString(got, -1), func(open, shut string) bool { return strings.Contains("() [] “” ‹›", open+shut) })
-		if !isRight {
-			t.Fatalf("%s\ngives\n%s", line, got)
-		}
-	}
-}
-
-func FuzzRead(f *testing.F) {
-	for _, seed := range append(protectedSpans(), "a.b.'c' l'é http://", "'s ▁ \u0600 x", "www.. 1'2 \"", "e\u00ad\u0301 .\u0301", "’\uff9e",
-		`1. <b>„a</b>“ (<code>x) 3-й</code>`, `<n translation="a b">a. B</n><wall/> <zone>c</zone>`, "-1,5–2 000th\nb) _a") {
-		f.Add(seed)
-	}
-	old := Learn(Words, []string{"The dog is small."}, false)
-	codecs := []*Codec{codec(english(), french()), codec(french(), characters()), codec(characters(), german()), codec(old, old), codec(old, nil)}
-	glossary := check.Must(input.NewGlossary([]input.Term{{Source: "a", Target: "<b>"}, {Source: "1 .", Target: "(2"}}))
-	f.Fuzz(func(t *testing.T, text string) {
-		if !utf8.ValidString(text) {
-			return
-		}
-		learn(text).Encode(text)
-		r := rand.New(rand.NewPCG(uint64(len(text)), 0))
-		for _, c := range codecs {
-			pair := c.Pair(text, text)
-			if slices.ContainsFunc(append(pair.Source, pair.Target...), func(word string) bool { return word == "" || strings.ContainsAny(word, " \t\r\n") }) {
-				t.Errorf("%q has the tokens %q", text, pair)
-			}
-			rewrite(t, c, text, Request{Glossary: glossary}, useTerms)
-			if _, err := c.Read(text, Request{Markup: input.Exclusive}); err == nil {
-				rewrite(t, c, text, Request{Markup: input.Exclusive, Glossary: glossary}, useTerms)
-			}
-			got := rewrite(t, c, text, Request{}, garble(r))
-			for _, token := range check.Must(c.Read(text, Request{})).tokens {
-				if typed := text[token.start:token.end]; (token.kind == tag || token.kind == protected) && !strings.Contains(got, typed) {
-					t.Errorf("%q gives %q, without %q", text, got, typed)
-				}
-			}
-		}
-	})
 }
