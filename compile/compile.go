@@ -9,7 +9,11 @@ import (
 	"os"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/fault"
+	"github.com/stele-mt/stele/internal/parallel"
 	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/model"
@@ -70,18 +74,35 @@ func Model(ctx context.Context, sources Sources, config model.Config, out string
 	}
 	defer draft.Discard()
 	draft.Note = options.Note
-	for i, table := range sources.Tables {
-		table.Factors = config.Factors
-		if config.Grammars[i].File, err = AddTable(ctx, draft, table, options); err != nil {
-			return err
-		}
-	}
-	for i, path := range sources.LMs {
-		if config.LMs[i].File, err = addLM(ctx, draft, path, options.Quantize); err != nil {
-			return err
-		}
+	if err := sources.addTo(ctx, draft, &config, options); err != nil {
+		return err
 	}
 	return Commit(ctx, draft, config, sources.Weights, options.Threads)
+}
+
+// addTo adds the tables and, on another thread if there is one, the LMs. It names their files in config.
+func (s *Sources) addTo(ctx context.Context, draft *model.Draft, config *model.Config, options Options) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallel.Threads(options.Threads))
+	addTables := func() (err error) {
+		for i := 0; i < len(s.Tables) && err == nil; i++ {
+			table := s.Tables[i]
+			table.Factors = config.Factors
+			config.Grammars[i].File, err = AddTable(ctx, draft, table, options)
+		}
+		return err
+	}
+	addLMs := func() (err error) {
+		for i := 0; i < len(s.LMs) && err == nil; i++ {
+			if err = ctx.Err(); err == nil {
+				config.LMs[i].File, err = addLM(ctx, draft, s.LMs[i], options.Quantize)
+			}
+		}
+		return err
+	}
+	group.Go(func() error { return fault.Guard(addTables) })
+	group.Go(func() error { return fault.Guard(addLMs) })
+	return group.Wait()
 }
 
 // Describe returns config with the sources added, as yet without their files, and checks that they fit together.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -15,7 +16,7 @@ import (
 )
 
 // Draft is a model being written. Until Commit, its folder still holds the
-// previous model, if there was one.
+// previous model, if there was one. Several goroutines may add files at once.
 type Draft struct {
 	Dir string
 	// Note, if set, is told news for the user.
@@ -23,6 +24,7 @@ type Draft struct {
 
 	lock    *atomicfile.Lock // nil unless the draft comes from Begin
 	created bool
+	mutex   sync.Mutex
 	added   []string // files that the folder did not have before
 }
 
@@ -105,6 +107,8 @@ func (d *Draft) store(write func(io.Writer) error, name func() string) error {
 
 func (d *Draft) noteIfNew(path string) {
 	if _, err := os.Lstat(path); err != nil {
+		d.mutex.Lock()
+		defer d.mutex.Unlock()
 		d.added = append(d.added, path)
 	}
 }
