@@ -22,6 +22,8 @@ type caser struct {
 	Turkic bool
 	// Scripts is the set of those that the text writes in both cases.
 	Scripts scripts
+	// Starters holds the words that start many sentences, as they are written there.
+	Starters map[string]bool
 	// HasAllForms is whether forms lists each word's other forms after its usual one.
 	HasAllForms bool
 

@@ -115,6 +115,7 @@ func TestTokensAndTheWayBack(t *testing.T) {
 		{Learn(Characters, []string{"你好世界"}, true), "你用Excel吗", "▁ 你 用 ⟨code⟩ 吗 ▁"},
 		{en, `%s에서 "a.txt"를 stat을`, "⟨text⟩ ⁀에서 “ ⟨address⟩ ” ⁀를 stat ⁀을"},
 		{learn(shares...), "oran %75 oldu", "oran % ⟨number⟩ oldu"},
+		{learn("Sie ist da", "Sie ist hier", "Sie ist, wo Sie sind"), "Er ist 2. Sie ist 3.", "Er ist ⟨number⟩ . | Sie ist ⟨number⟩ ."},
 		{menus, "Re_name the file_name", "rename the ⟨code⟩"},
 		{characters(), " Né <b>▁東</b> %s 12 ", "▁ N é ▁ ▁▁ 東 ▁ ⟨text⟩ ▁ ⟨number⟩ ▁"},
 	} {

@@ -12,7 +12,7 @@ import (
 type caseCounts struct {
 	forms                 map[string]formCount
 	capitals, smalls      int // at the start of a sentence
-	afterColon            map[string]int
+	starters, afterColon  map[string]int
 	lines, dotlessLetters int
 }
 
@@ -20,7 +20,7 @@ type caseCounts struct {
 type formCount struct{ all, telling int }
 
 func newCaseCounts() *caseCounts {
-	return &caseCounts{forms: map[string]formCount{}, afterColon: map[string]int{}}
+	return &caseCounts{forms: map[string]formCount{}, starters: map[string]int{}, afterColon: map[string]int{}}
 }
 
 func (c *caseCounts) add(s *Sentence) {
@@ -39,6 +39,7 @@ func (c *caseCounts) add(s *Sentence) {
 			c.smalls++
 		case before == nil && unicode.IsUpper(first(form)):
 			c.capitals++
+			c.starters[form]++
 		case before != nil && before.is(":"):
 			c.afterColon[form]++
 		}
@@ -75,6 +76,12 @@ func (c *caseCounts) fill(learnt *caser) {
 		table.WriteByte('\n')
 	}
 	learnt.setForms(table.String())
+	learnt.Starters = map[string]bool{}
+	for form, count := range c.starters {
+		if count >= 3 && 100*count >= c.lines {
+			learnt.Starters[form] = true
+		}
+	}
 	for form, count := range c.afterColon {
 		if unicode.IsLower(first(form)) {
 			learnt.AfterColon -= count

@@ -91,6 +91,11 @@ func (c *numeralCounts) ordinals() []string {
 	if usual == "" || taken == seenAt(usual) {
 		return nil
 	}
+	for digit := range 10 {
+		if taken&(1<<digit) == 0 {
+			table[digit] = "" // it may be an exception too, and no suffix is better than a wrong one
+		}
+	}
 	return table
 }
 

@@ -85,7 +85,8 @@ func (l *Line) divide(extras *input.Extras) {
 	}
 	l.attachStops()
 	framed := 0 // the first token that is in no sentence yet
-	for start, stop := 0, 0; start < len(l.tokens); start = stop {
+	for stop := 0; stop < len(l.tokens); {
+		start := stop
 		stop = l.sentenceEnd(start)
 		first, end := l.trimFrame(start, stop)
 		if !slices.ContainsFunc(l.tokens[first:end], l.needsTranslation) {

@@ -95,7 +95,7 @@ func (l *Line) pairQuote(open []int, i int) []int {
 	t, before, after := &l.tokens[i], l.joinedBefore(i), l.joinedAfter(i)
 	r := first(l.text[t.start:])
 	leansLeft := before != nil && before.direction != opens && !before.is(":") && !before.is(dash)
-	leansRight := after != nil && !(after.kind == tag && after.direction == closes) &&
+	leansRight := after != nil && (after.kind != tag || after.direction != closes) &&
 		(after.kind != mark || after.is(ellipsis) || !isTerminal(first(after.spelling)) && bracketDirection(after.spelling) != closes)
 	if !strings.ContainsRune("„‚「『", r) && (leansLeft || !leansRight) {
 		open = l.closePair(open, i, func(opener *token) bool { return familyOf(first(l.text[opener.start:])) == familyOf(r) })

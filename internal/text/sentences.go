@@ -89,7 +89,7 @@ func (l *Line) isTail(host, following *token, next int) (isTail, mayEnd bool) {
 	isInside := following != nil && !l.tokens[next].isBlock && !hasLineBreak(l.tokens[next].gap) && !l.startsSentence(following)
 	switch {
 	case host.kind == number:
-		isOrdinal := length(host.spelling) <= 2 && !habits.NoOrdinals && isInside && !l.isUnusuallyCapitalized(following)
+		isOrdinal := length(host.spelling) <= 2 && !habits.NoOrdinals && isInside && !l.isUnusuallyCapitalized(following) && !l.language.Caser.Starters[following.spelling]
 		return beforeComma || isOrdinal, false
 	case host.kind != word || isEnclitic(host.spelling):
 		return false, false

@@ -50,6 +50,7 @@ func TestWrite(t *testing.T) {
 		{"versions", enDe, "a Python 3.10 b 3.10", "a@0 Python@1 ⟨number⟩@2 b@3 ⟨number⟩@4", "a Python 3.10 b 3,10"},
 		{"other digits", deEn, "a ١٢", "a@0 ⟨number⟩@1", "a 12"},
 		{"ordinals agree", deEn, "am 22. Mai", "May@3 ⟨number⟩@1 ⁀th@2", "May 22nd"},
+		{"or have no suffix, if the text does not show it", deEn, "am 9. Mai", "May@3 ⟨number⟩@1 ⁀th@2", "May 9"},
 		{"quotes of the target", enDe, `a "b 'c' d" e`, "a@0 “@1 b@2 “@3 c@4 ”@5 d@6 ”@7 e@8", "a „b 'c' d“ e"},
 		{"a lost quote returns", deEn, "a „b c“ d", "a@0 “@1 b@2 c@3 d@5", `a "b c" d`},
 		{"swapped brackets", deEn, "a (b) c", "a@0 )@3 b@2 (@1 c@4", "a (b) c"},
