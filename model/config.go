@@ -46,6 +46,7 @@ type Config struct {
 	Search      Search      `toml:"search"`
 	Text        Text        `toml:"text,omitempty"`
 	Phrases     *Phrases    `toml:"phrases,omitempty"`
+	SeenWords   *SeenWords  `toml:"seen_words,omitempty"`
 	Factors     *Factors    `toml:"factors,omitempty"`
 	RuleCounts  []RuleCount `toml:"rule_count,omitempty"`
 	Input       Input       `toml:"input,omitempty"`
@@ -185,6 +186,9 @@ func (c *Config) Files() []string {
 	}
 	if c.Phrases != nil && c.Phrases.Chunks != nil {
 		files = append(files, c.Phrases.Chunks.File)
+	}
+	if c.SeenWords != nil {
+		files = append(files, c.SeenWords.File)
 	}
 	return files
 }

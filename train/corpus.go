@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/stele-mt/stele/model"
@@ -15,7 +14,7 @@ import (
 type CorpusSummary struct {
 	corpus.Tally
 	SourceWords, TargetWords int // in the pairs that are trained on
-	Withheld                 int // for the dev set, with those that share a side with it
+	Withheld                 int // of those pairs, how many tuning did not see: the dev set, and those that share a side with it
 	Dev                      int // sentences to tune on
 	DevInTraining            int // of those, how many the corpus has too
 }
@@ -25,7 +24,7 @@ type bitext struct{ Source, Target string }
 
 // corpusFiles is the result of the first stage.
 type corpusFiles struct {
-	// Whole has a line for each pair. Training is the same with the withheld pairs left blank.
+	// Whole has a line for each pair. Training is the same, but a rehearsal leaves the withheld pairs blank.
 	Whole, Training bitext
 	Ties            string // the links that Training must have, if any
 	Held            heldOut
@@ -69,7 +68,7 @@ func (p *pipeline) prepare(ctx context.Context) (c corpusFiles, err error) {
 	if p.DevSource == "" && !p.NoTuning {
 		c.Held, withheld = holdOut(source, target, p.TuneSentences)
 	}
-	if c.Text, err = p.learnText(ctx, without(source, withheld), without(target, withheld)); err != nil {
+	if c.Text, err = p.learnText(ctx, source, target); err != nil {
 		return c, err
 	}
 	codec, err := p.codec(c.Text)
@@ -103,11 +102,9 @@ func (p *pipeline) prepare(ctx context.Context) (c corpusFiles, err error) {
 		return name
 	}
 	c.Whole = bitext{write("source", source), write("target", target)}
-	if c.Training = c.Whole; c.Summary.Withheld > 0 {
-		c.Training = bitext{write("source", without(source, withheld)), write("target", without(target, withheld))}
-	}
+	c.Training = c.Whole
 	if p.takesClasses() && err == nil {
-		c.Ties, err = p.store.Write("ties", func(w *bufio.Writer) error { return corpus.WriteLinks(w, without(ties, withheld)) })
+		c.Ties, err = p.store.Write("ties", func(w *bufio.Writer) error { return corpus.WriteLinks(w, ties) })
 	}
 	if len(dev.Source) > 0 {
 		c.DevSource = write("dev", dev.Source)
@@ -118,18 +115,6 @@ func (p *pipeline) prepare(ctx context.Context) (c corpusFiles, err error) {
 	return c, err
 }
 
-// without returns a copy of lines in which those that are withheld are blank.
-func without[Line any](lines []Line, withheld []bool) []Line {
-	var blank Line
-	kept := slices.Clone(lines)
-	for i := range kept {
-		if withheld[i] {
-			kept[i] = blank
-		}
-	}
-	return kept
-}
-
 func summarize(source, target []string, withheld []bool, dev Set) CorpusSummary {
 	s := CorpusSummary{Dev: len(dev.Source)}
 	devPairs := map[bitext]bool{}
@@ -137,15 +122,16 @@ func summarize(source, target []string, withheld []bool, dev Set) CorpusSummary 
 		devPairs[bitext{line, dev.References[0][i]}] = true
 	}
 	for i := range source {
-		switch sourceWords, targetWords := countWords(source[i]), countWords(target[i]); {
-		case withheld[i] && min(sourceWords, targetWords) > 0:
+		sourceWords, targetWords := countWords(source[i]), countWords(target[i])
+		if !s.Add(sourceWords, targetWords) {
+			continue
+		}
+		s.SourceWords, s.TargetWords = s.SourceWords+sourceWords, s.TargetWords+targetWords
+		if pair := (bitext{source[i], target[i]}); withheld[i] {
 			s.Withheld++
-		case s.Add(sourceWords, targetWords):
-			s.SourceWords, s.TargetWords = s.SourceWords+sourceWords, s.TargetWords+targetWords
-			if pair := (bitext{source[i], target[i]}); devPairs[pair] {
-				s.DevInTraining++
-				delete(devPairs, pair)
-			}
+		} else if devPairs[pair] {
+			s.DevInTraining++
+			delete(devPairs, pair)
 		}
 	}
 	return s

@@ -25,8 +25,9 @@ const (
 
 // heldOut is a dev set that is taken from the corpus.
 type heldOut struct {
-	Pairs   []int    // their places in the corpus, in order
-	Targets []uint64 // the wording of their translations
+	Pairs    []int    // their places in the corpus, in order
+	Targets  []uint64 // the wording of their translations
+	Withheld []int    // the places of these pairs, and of all that share a side with one
 }
 
 // wording hashes a line, such that case, spacing and punctuation make no difference.
@@ -82,6 +83,9 @@ func holdOut(source, target []string, most int) (held heldOut, withheld []bool) 
 	}
 	for i, c := range all {
 		withheld[i] = heldSources[c.source] || heldTargets[c.target]
+		if withheld[i] {
+			held.Withheld = append(held.Withheld, i)
+		}
 	}
 	slices.Sort(held.Pairs)
 	return held, withheld

@@ -24,7 +24,7 @@ func (p *pipeline) alignWords(ctx context.Context) error {
 			return "", err
 		}
 		if p.Alignment != "" {
-			err = p.readGivenLinks(text)
+			err = text.ReadLinks(p.Alignment)
 		} else {
 			err = p.learnLinks(ctx, text)
 		}
@@ -37,26 +37,6 @@ func (p *pipeline) alignWords(ctx context.Context) error {
 		return p.store.Write("links", func(w *bufio.Writer) error { return corpus.WriteLinks(w, text.Links) })
 	})
 	return err
-}
-
-// readGivenLinks checks the links against the whole corpus, and keeps those of the training pairs.
-func (p *pipeline) readGivenLinks(text *corpus.Parallel) (err error) {
-	whole := text
-	if p.corpus.Whole != p.corpus.Training {
-		if whole, err = p.load(p.corpus.Whole); err != nil {
-			return err
-		}
-	}
-	if err := whole.ReadLinks(p.Alignment); err != nil {
-		return err
-	}
-	text.Links = whole.Links
-	for i := range text.Links {
-		if text.HasEmptySide(i) {
-			text.Links[i] = nil
-		}
-	}
-	return nil
 }
 
 func (p *pipeline) learnLinks(ctx context.Context, text *corpus.Parallel) error {

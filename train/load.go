@@ -12,6 +12,9 @@ import (
 
 // filterInput returns the tokens of all that the model has to translate, or nil if that is anything.
 func (p *pipeline) filterInput() (input []string, err error) {
+	if p.isRehearsal {
+		return p.rehearsalInput()
+	}
 	if len(p.Filters) == 0 {
 		return nil, nil
 	}

@@ -72,8 +72,7 @@ func (p *pipeline) extractPhrases(ctx context.Context) error {
 	phrases := model.NewPhraseConfig().Phrases
 	phrases.DistortionLimit, phrases.CountFeature = *p.DistortionLimit, "" // the rules have extract.RuleCount
 	p.Config.System, p.Config.Glue, p.Config.Phrases = model.Phrase, model.Glue{}, phrases
-	// Without glue, which a chart's longer rules avoid, more of the length falls to the word penalty.
-	p.Weights[p.Config.WordPenalty.Feature], p.Weights[phrases.DistortionFeature] = -0.7, 0.06
+	p.Weights[phrases.DistortionFeature] = 0.06
 	if options.Reordering {
 		columns := []string{
 			extract.ReorderBackMonotone, extract.ReorderBackSwap, extract.ReorderBackDiscontinuous,

@@ -98,7 +98,8 @@ func (j *Job) labelOptions() label.Options {
 type extraction struct {
 	options extract.Options
 	text    *corpus.Parallel
-	// annotated is the target side as trees and tags have it, if that differs.
+	// annotated is the whole target side, if text lacks some of it. Trees and tags match
+	// it, and classes that are induced from it are the same whatever text lacks.
 	annotated *corpus.Text
 	input     []string // all that the rules have to translate, or nil for anything
 	scratch   string
@@ -173,7 +174,7 @@ func (p *pipeline) addExtracted(ctx context.Context, options extract.Options) er
 	if err != nil {
 		return err
 	}
-	inputs := []any{p.corpus.Training, p.links, annotations, p.Rules, fmt.Sprintf("%v", options), p.storage().Step}
+	inputs := []any{p.corpus.Whole, p.corpus.Training, p.links, annotations, p.Rules, fmt.Sprintf("%v", options), p.storage().Step}
 	if input != nil {
 		inputs = append(inputs, input, p.MaxSpan)
 	}
@@ -207,7 +208,7 @@ func (p *pipeline) loadExtractor(ctx context.Context, options extract.Options, i
 		return nil, err
 	}
 	e := extraction{options: options, text: text, input: input, scratch: p.store.Dir}
-	if p.TargetTrees+p.TargetTags != "" && p.corpus.Whole != p.corpus.Training {
+	if cmp.Or(p.Labels, label.None) != label.None && p.corpus.Whole != p.corpus.Training {
 		if e.annotated, err = p.loadText(p.corpus.Whole.Target); err != nil {
 			return nil, err
 		}

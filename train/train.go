@@ -71,6 +71,10 @@ type pipeline struct {
 	corpus   corpusFiles
 	links    string       // the file of word links
 	devTrees *stele.Trees // of an HR-SCFG
+
+	isRehearsal bool    // see rehearsal.go
+	tunings     []Tuned // done so far
+	rehearsed   []Tuned // those of the rehearsal, which stand in for the tunings to come
 }
 
 // Build runs the job's stages, but for those that the folder work already holds.
@@ -95,13 +99,27 @@ func Build(ctx context.Context, job Job, work string) (*Trained, error) {
 			return nil, err
 		}
 	}
-	common := []step{(*pipeline).readCorpus, (*pipeline).alignWords, (*pipeline).addLanguageModels}
-	for _, run := range slices.Concat(common, systems()[slices.Index(Systems(), job.System)].steps) {
-		if err := fault.Guard(func() error { return run(p, ctx) }); err != nil {
-			return nil, err
-		}
+	if err := p.run(ctx, []step{(*pipeline).readCorpus, (*pipeline).alignWords}); err != nil {
+		return nil, err
+	}
+	common := []step{(*pipeline).addLanguageModels, (*pipeline).addSeenWords}
+	steps := slices.Concat(common, systems()[slices.Index(Systems(), job.System)].steps)
+	if err := p.rehearse(ctx, steps); err != nil {
+		return nil, err
+	}
+	if err := p.run(ctx, steps); err != nil {
+		return nil, err
 	}
 	return &p.Trained, nil
+}
+
+func (p *pipeline) run(ctx context.Context, steps []step) error {
+	for _, step := range steps {
+		if err := fault.Guard(func() error { return step(p, ctx) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func newTrained(job Job, store *stage.Store) Trained {

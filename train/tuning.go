@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/eval"
 	"github.com/stele-mt/stele/internal/stage"
-	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/tune"
 )
 
@@ -22,6 +23,7 @@ type Tuned = tune.Result
 // Tuner tunes the weights of an open model.
 type Tuner struct {
 	// Options go to tune.Run, which is told of progress and of sparse features.
+	// A character model is tuned on words, and by default for their accuracy.
 	Options tune.Options
 	// Search is for decoding the dev set. Its NBest is DefaultNBest if 0.
 	Search   stele.Options
@@ -53,8 +55,14 @@ func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) 
 	t.Options.Sparse = m.IsSparse
 	t.Options.Unit = func(name string) float64 { return cmp.Or(units[name], 1) }
 	t.Options.LengthFeature = config.WordPenalty.Feature
+	references := dev.References
+	if seen := config.SeenWords; seen != nil {
+		t.Options.Metric, t.Options.Fixed = cmp.Or(t.Options.Metric, eval.Accuracy), append(slices.Clip(t.Options.Fixed), seen.Feature)
+		references = spellReferences(references, seen)
+	}
+	t.Options.Metric = cmp.Or(t.Options.Metric, eval.BLEU)
 	t.Options.Progress = func(r tune.Round) {
-		listener.note(tuneStage, "round %d: BLEU %.2f, length %.1f%%", r.Number, r.BLEU, r.Length)
+		listener.note(tuneStage, "round %d: %s %.2f, length %.1f%%", r.Number, t.Options.Metric.Title(), r.Score, r.Length)
 	}
 	key, err := stage.NewKey("rounds", config, dev.Source, t.Search, t.Options.Rounds, t.Options.CheckpointKey)
 	if err != nil {
@@ -67,8 +75,12 @@ func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) 
 			search.NBest = 1 // nothing is optimised after the last round
 		}
 		spec := tuneSpec{modelSpec{m.Dir(), config, weights}, search, dev.Source}
-		return spec.run(ctx, m, listener, listener.progress(tuneStage, float64(round)/rounds, float64(round+1)/rounds))
-	}, dev.References, initial, t.Options)
+		lists, err := spec.run(ctx, m, listener, listener.progress(tuneStage, float64(round)/rounds, float64(round+1)/rounds))
+		if config.SeenWords != nil {
+			spellLists(lists, config.SeenWords)
+		}
+		return lists, err
+	}, references, initial, t.Options)
 }
 
 func hypothesesOf(r stele.Result) []tune.Hypothesis {
@@ -86,6 +98,10 @@ func hypothesesOf(r stele.Result) []tune.Hypothesis {
 func (p *pipeline) tuneWeights(ctx context.Context) error {
 	if p.Report.Tuned == nil { // a second tuning goes on from the first
 		maps.Copy(p.Weights, p.given)
+	}
+	if len(p.rehearsed) > 0 {
+		p.adopt(p.rehearsed[len(p.tunings)])
+		return nil
 	}
 	if p.NoTuning {
 		return nil
@@ -126,6 +142,10 @@ func (p *pipeline) tuneWeights(ctx context.Context) error {
 		}
 		return tuned, os.RemoveAll(tuner.Options.Checkpoint)
 	})
-	p.Weights, p.Report.Tuned = model.Weights(tuned.Weights), &tuned
+	p.adopt(tuned)
 	return err
+}
+
+func (p *pipeline) adopt(tuned Tuned) {
+	p.Weights, p.Report.Tuned, p.tunings = maps.Clone(tuned.Weights), &tuned, append(p.tunings, tuned)
 }

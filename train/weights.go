@@ -30,6 +30,14 @@ func (j *Job) initialWeights(options extract.Options) model.Weights {
 		extract.LogLexTargetGivenSource: 0.02,
 		extract.RuleCount:               -0.02,
 	}
+	if j.Characters == BothSides {
+		// A character has few translations, and the rules know them better than the LM does.
+		weights[extract.LogPSourceGivenTarget], weights[extract.LogPTargetGivenSource] = 0.17, 0.15
+		weights[config.WordPenalty.Feature] = -0.15
+	} else if options.MaxGaps == 0 {
+		// Without glue, which a chart's longer rules avoid, more of the length falls to the word penalty.
+		weights[config.WordPenalty.Feature] = -0.7
+	}
 	if options.Indicators {
 		weights[extract.RuleSeenOnce], weights[extract.RuleSeenTwice], weights[extract.SourceSeenOnce] = 0, 0, 0
 	}
@@ -43,12 +51,16 @@ func (j *Job) initialWeights(options extract.Options) model.Weights {
 	case j.Match == model.Preference:
 		weights[feature.PreferenceName], weights[feature.PreferenceMismatchName] = 0.01, -0.03
 	case j.Match == model.Soft:
+		// Each substitution that matches earns MATCH, so rules and copies must cost more.
+		weights[extract.RuleCount], weights[config.Copy.Feature] = -0.08, -0.15
+		weights[config.Glue.Feature], weights[config.WordPenalty.Feature] = 0.05, -0.68
+		weights[extract.LogPSourceGivenTarget], weights[extract.LogPTargetGivenSource], weights[extract.LogLexSourceGivenTarget] = 0.07, 0.1, 0.055
 		parts := []string{""}
 		if strings.Contains(j.Labels, "+") {
 			parts = []string{"1", "2"}
 		}
 		for _, part := range parts {
-			weights["MATCH"+part], weights["NOMATCH"+part] = 0.04/float64(len(parts)), -0.02/float64(len(parts))
+			weights["MATCH"+part], weights["NOMATCH"+part] = 0.07/float64(len(parts)), -0.025/float64(len(parts))
 		}
 	}
 	return weights

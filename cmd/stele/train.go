@@ -85,14 +85,14 @@ func printReport(out io.Writer, dir string, r train.Report) error {
 		rows = append(rows, fmt.Sprintf("skipped\t%s pairs with an empty side, %s too long", count(c.Empty), count(c.TooLong)))
 	}
 	if c.Withheld > 0 {
-		rows = append(rows, fmt.Sprintf("held out\t%s pairs: the dev set, and those that share a side with it", count(c.Withheld)))
+		rows = append(rows, fmt.Sprintf("held out\t%s of them while tuning: the dev set, and those that share a side with it", count(c.Withheld)))
 	}
 	rows = append(rows, "rules\t"+humanize.Comma(r.Rules))
 	if r.NGrams > 0 {
 		rows = append(rows, "n-grams\t"+count(r.NGrams))
 	}
 	if t := r.Tuned; t != nil {
-		rows = append(rows, fmt.Sprintf("dev BLEU\t%.2f on %s sentences, from %.2f before tuning", t.Best.BLEU, count(c.Dev), t.Rounds[0].BLEU))
+		rows = append(rows, fmt.Sprintf("dev %s\t%.2f on %s sentences, from %.2f before tuning", t.Metric.Title(), t.Best.Score, count(c.Dev), t.Rounds[0].Score))
 	} else {
 		rows = append(rows, "weights\tnot tuned")
 	}

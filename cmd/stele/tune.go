@@ -30,6 +30,7 @@ func tuneCommand() *cobra.Command {
 		Use:   "tune MODEL --dev-source FILE --dev-target FILE",
 		Short: "Tune a model's weights for BLEU on a dev set",
 		Long: `Tune a model's weights for BLEU on a dev set, from the weights that it has.
+A character model is tuned for the share of words that are right.
 
 The dev set is text as 'stele decode' takes and gives it. The new weights replace
 the model's, or go to --out. Run the same command again to resume.`,
@@ -102,7 +103,7 @@ func (f *tuneFlags) run(cmd *cobra.Command, dir string) error {
 	if err := save(tuned.Weights); err != nil {
 		return err
 	}
-	note(cmd, "kept the weights of round %d: BLEU %.2f, from %.2f", tuned.Best.Number, tuned.Best.BLEU, tuned.Rounds[0].BLEU)
+	note(cmd, "kept the weights of round %d: %s %.2f, from %.2f", tuned.Best.Number, tuned.Metric.Title(), tuned.Best.Score, tuned.Rounds[0].Score)
 	return os.RemoveAll(options.Checkpoint)
 }
 

@@ -44,6 +44,9 @@ func (m *Model) ruleValues() feature.Declared {
 		{Name: m.Config.Glue.Feature, Optional: m.ownGlue},
 		{Name: model.InputProbability, Optional: true},
 	}
+	if seen := m.Config.SeenWords; seen != nil {
+		scores = append(scores, feature.Score{Name: seen.Feature})
+	}
 	for _, name := range m.Config.ConventionFeatures() {
 		scores = append(scores, feature.Score{Name: name})
 	}

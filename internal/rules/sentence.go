@@ -72,6 +72,7 @@ type Sentence struct {
 	grammars []*stored
 	builtin  builtin
 	given    given
+	seen     seenWords
 	sources  []Source // by chart.Side.Table
 	tables   []chart.Table
 
@@ -151,6 +152,9 @@ func (s *Sentence) gatherOffers() {
 	s.Chart.Extras = chart.Extras{Anchors: s.Chart.Anchors[:0]}
 	for _, g := range s.grammars {
 		s.add(g)
+	}
+	if s.Model.seen != nil {
+		s.add(&s.seen)
 	}
 	if s.Extras != nil {
 		s.add(segment{})

@@ -8,15 +8,15 @@ import (
 	"github.com/stele-mt/stele/internal/textio"
 )
 
-// spaceToken stands for the blanks between two words, and for each edge of a
+// Blank stands for the blanks between two words, and for each edge of a
 // sentence. That character itself is doubled.
 const (
-	spaceToken   = "▁"
-	literalSpace = spaceToken + spaceToken
+	Blank        = "▁"
+	literalSpace = Blank + Blank
 )
 
 func characterToken(character string) string {
-	if character == spaceToken {
+	if character == Blank {
 		return literalSpace
 	}
 	return character
@@ -53,7 +53,7 @@ func allCharacters(line string) []string {
 	var tokens []string
 	for i, word := range textio.Fields(norm.NFC.String(line)) {
 		if i > 0 {
-			tokens = append(tokens, spaceToken)
+			tokens = append(tokens, Blank)
 		}
 		for character := range strings.SplitSeq(word, "") {
 			tokens = append(tokens, characterToken(character))
@@ -66,12 +66,12 @@ func allCharacters(line string) []string {
 func (w *writer) noteBlanks() {
 	kept, isParted := w.pieces[:0], false
 	for _, p := range w.pieces {
-		if p.form == spaceToken && !p.isVerbatim {
+		if p.form == Blank && !p.isVerbatim {
 			isParted = true
 			continue
 		}
 		if p.form == literalSpace {
-			p.text = spaceToken
+			p.text = Blank
 		}
 		p.isParted, isParted = isParted, false
 		kept = append(kept, p)

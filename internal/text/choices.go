@@ -27,7 +27,7 @@ func (s *spelled) add(tokens []token, mode Mode) {
 			continue
 		}
 		if isParted && mode == Characters && len(s.words) > 0 {
-			s.words, s.spans = append(s.words, spaceToken), append(s.spans, input.Span{Start: t.start, End: t.start})
+			s.words, s.spans = append(s.words, Blank), append(s.spans, input.Span{Start: t.start, End: t.start})
 		}
 		s.words, s.spans, isParted = append(s.words, t.spelling), append(s.spans, input.Span{Start: t.start, End: t.end}), false
 	}
@@ -83,7 +83,7 @@ func (l *Language) readMarkup(text string, policy input.Policy, target input.Tok
 			added = line.splitCharacters(added)
 		}
 		all.add(added, l.Mode)
-		if len(all.words) > counted && counted > 0 && all.words[counted] == spaceToken {
+		if len(all.words) > counted && counted > 0 && all.words[counted] == Blank {
 			all.words, all.spans = slices.Delete(all.words, counted, counted+1), slices.Delete(all.spans, counted, counted+1)
 		}
 		return all.words[counted:]

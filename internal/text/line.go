@@ -204,7 +204,7 @@ func (s *Sentence) fill() {
 		if t := s.tokenAt(position); t != nil {
 			s.Words[position] = t.form
 		} else {
-			s.Words[position] = spaceToken
+			s.Words[position] = Blank
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/stele-mt/stele/eval"
 	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
@@ -27,7 +28,7 @@ func TestLineSearchEqualsTryingEveryInterval(t *testing.T) {
 				lists[s] = append(lists[s], Hypothesis{text(), []Feature{{"A", number()}, {"B", number()}, {"Held", number()}}})
 			}
 		}
-		pool := check.Must(newPool([][]string{references}, 1))
+		pool := check.Must(newPool(eval.BLEU, [][]string{references}, 1))
 		pool.name([]string{"A", "B", "Held"})
 		pool.add(check.Must(pool.sift(ctx, lists)))
 		point, direction := []float64{number(), number()}, []float64{number(), number()}

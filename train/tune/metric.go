@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/stele-mt/stele/eval"
@@ -41,6 +42,17 @@ type metric interface {
 	score(sum *stats) float64
 	// smooth returns a differentiable stand-in for the logarithm of the score, and its gradient.
 	smooth(sum *stats) (value float64, gradient stats)
+}
+
+func newMetric(name eval.Metric, references [][]string) (metric, error) {
+	switch name {
+	case eval.BLEU:
+		indexed, err := eval.NewBLEUReferences(references)
+		return bleu(indexed), err
+	case eval.Accuracy:
+		return newAccuracy(references)
+	}
+	return nil, fmt.Errorf("tuning raises %s or %s, not %q", eval.BLEU, eval.Accuracy, name)
 }
 
 // smoothAt is the smooth metric against references that are aim times as long.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+
+	"github.com/stele-mt/stele/eval"
 )
 
 // Method is an optimiser, by its name on the command line.
@@ -44,8 +46,9 @@ const (
 
 // Options control tuning. A zero field takes its default.
 type Options struct {
-	Method  Method // Risk by default
-	Rounds  int    // the most optimisations; there is one more decoding
+	Method  Method      // Risk by default
+	Metric  eval.Metric // eval.BLEU, by default, or eval.Accuracy
+	Rounds  int         // the most optimisations; there is one more decoding
 	Seed    uint64
 	Threads int // all cores if not positive
 
@@ -83,6 +86,7 @@ type Options struct {
 // complete checks the options and fills in the defaults.
 func (o Options) complete(initial map[string]float64) (Options, error) {
 	o.Method = cmp.Or(o.Method, Risk)
+	o.Metric = cmp.Or(o.Metric, eval.BLEU)
 	o.Rounds = cmp.Or(o.Rounds, o.Method.DefaultRounds())
 	o.Epochs = cmp.Or(o.Epochs, DefaultEpochs)
 	o.C = cmp.Or(o.C, DefaultC)

@@ -93,9 +93,12 @@ type pool struct {
 	threads   int
 }
 
-func newPool(references [][]string, threads int) (*pool, error) {
-	indexed, err := eval.NewBLEUReferences(references)
-	return &pool{metric: bleu(indexed), sentences: make([]candidates, len(indexed)), threads: threads}, err
+func newPool(name eval.Metric, references [][]string, threads int) (*pool, error) {
+	metric, err := newMetric(name, references)
+	if err != nil {
+		return nil, err
+	}
+	return &pool{metric: metric, sentences: make([]candidates, len(references[0])), threads: threads}, nil
 }
 
 // sift returns the hypotheses of lists that the pool does not hold yet.

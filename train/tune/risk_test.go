@@ -10,19 +10,26 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/stele-mt/stele/eval"
 	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
-func (t task) expectation(test *testing.T) (*pool, *expectation) {
-	pool := check.Must(newPool([][]string{t.references}, 1))
+func (t task) expectation(test *testing.T, metric eval.Metric) (*pool, *expectation) {
+	pool := check.Must(newPool(metric, [][]string{t.references}, 1))
 	pool.add(check.Must(pool.sift(test.Context(), t.hypotheses)))
 	return pool, newExpectation(pool, func(int) bool { return true })
 }
 
 func TestGradientEqualsFiniteDifferences(t *testing.T) {
+	for _, metric := range []eval.Metric{eval.BLEU, eval.Accuracy} {
+		t.Run(string(metric), func(t *testing.T) { checkGradient(t, metric) })
+	}
+}
+
+func checkGradient(t *testing.T, metric eval.Metric) {
 	dev := taskShape{sentences: 8, hypotheses: 12, noise: 0.5, labels: 10, wordy: true}.generate(1)
 	dev.hypotheses[3] = nil
-	pool, e := dev.expectation(t)
+	pool, e := dev.expectation(t, metric)
 	random := rand.New(rand.NewPCG(1, 1))
 	weights, gradient := make([]float64, pool.features.Len()), make([]float64, pool.features.Len())
 	for id := range weights {
@@ -39,7 +46,7 @@ func TestGradientEqualsFiniteDifferences(t *testing.T) {
 }
 
 func TestSharpnessGivesTheSetEntropy(t *testing.T) {
-	pool, e := smallTask().expectation(t)
+	pool, e := smallTask().expectation(t, eval.BLEU)
 	for _, size := range []float64{1e-3, 1, 1e3} {
 		weights := make([]float64, pool.features.Len())
 		weights[0], weights[1] = size, -size/2
@@ -58,7 +65,7 @@ func TestUselessSparseFeaturesStayNearZero(t *testing.T) {
 	shape := taskShape{sentences: 200, hypotheses: 30, noise: 0.8, labels: 20_000}
 	dev, test := shape.generate(1), shape.generate(2)
 	result := dev.tune(15, plantedWeights(), Options{})
-	if gain := result.Best.BLEU - result.Rounds[0].BLEU; gain > 1 {
+	if gain := result.Best.Score - result.Rounds[0].Score; gain > 1 {
 		t.Errorf("noise raises BLEU on the tuned set by %.2f", gain)
 	}
 	if before, after := test.bleu(plantedWeights()), test.bleu(result.Weights); after < before-0.1 {

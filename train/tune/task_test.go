@@ -116,13 +116,15 @@ func (t task) decoder(k int) Decode {
 	}
 }
 
-// bleu decodes the task and scores it apart from the tuner.
-func (t task) bleu(weights map[string]float64) float64 {
+func (t task) bleu(weights map[string]float64) float64 { return t.score(eval.BLEU, weights) }
+
+// score decodes the task and scores it apart from the tuner.
+func (t task) score(metric eval.Metric, weights map[string]float64) float64 {
 	var output []string
 	for _, list := range check.Must(t.decoder(1)(context.Background(), weights, 0)) {
 		output = append(output, list[0].Text)
 	}
-	scorer := check.Must(eval.NewScorer(eval.BLEU, [][]string{t.references}, eval.Options{Tokenizer: eval.TokenizeNone}))
+	scorer := check.Must(eval.NewScorer(metric, [][]string{t.references}, eval.Options{Tokenizer: eval.TokenizeNone}))
 	return check.Must(scorer.Score(context.Background(), output))
 }
 

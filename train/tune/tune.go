@@ -1,4 +1,4 @@
-// Package tune finds feature weights that raise BLEU on a development set.
+// Package tune finds feature weights that raise BLEU or word accuracy on a development set.
 //
 // Run alternates between decoding the set and optimising over all k-best lists
 // seen so far, by minimum risk training, batch MIRA or MERT. It knows the decoder only as a function,
@@ -12,6 +12,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/stele-mt/stele/eval"
 )
 
 // Feature is the value of one feature in a hypothesis.
@@ -36,9 +38,9 @@ type Decode func(ctx context.Context, weights map[string]float64, round int) ([]
 // Round reports on one decoding of the development set.
 type Round struct {
 	Number     int     // 0 for the initial weights
-	BLEU       float64 // of the decoder's best translations
+	Score      float64 // the metric of the decoder's best translations
 	Length     float64 // of those, as a percentage of the references'
-	Expected   float64 // BLEU of these weights on the pool they came from; 0 in round 0
+	Expected   float64 // the metric of these weights on the pool they came from; 0 in round 0
 	Tuned      int     // features that the optimiser was free to change
 	Added      int     // hypotheses that were new to the pool
 	Pool       int     // hypotheses in the pool afterwards
@@ -47,6 +49,7 @@ type Round struct {
 
 // Result is the outcome of tuning.
 type Result struct {
+	Metric  eval.Metric
 	Weights map[string]float64 // those of the best round
 	Best    Round              // in which they were decoded
 	Rounds  []Round
@@ -63,7 +66,7 @@ func Run(ctx context.Context, decode Decode, references [][]string, initial map[
 	if err != nil {
 		return Result{}, err
 	}
-	pool, err := newPool(references, options.Threads)
+	pool, err := newPool(options.Metric, references, options.Threads)
 	if err != nil {
 		return Result{}, err
 	}
@@ -73,9 +76,9 @@ func Run(ctx context.Context, decode Decode, references [][]string, initial map[
 		}
 		pool.features.Add(name)
 	}
-	saved := newCheckpoints(options.Checkpoint, options.CheckpointKey, references)
+	saved := newCheckpoints(options.Checkpoint, string(options.Metric)+options.CheckpointKey, references)
 
-	var result Result
+	result := Result{Metric: options.Metric}
 	var risk risk
 	var bestMerit float64
 	weights, round := maps.Clone(initial), Round{}
@@ -94,13 +97,13 @@ func Run(ctx context.Context, decode Decode, references [][]string, initial map[
 			}
 		}
 		round.Added = pool.add(news)
-		round.Pool, round.BLEU, round.Length = pool.size, pool.metric.score(&news.Best), news.Best.lengthRatio()
+		round.Pool, round.Score, round.Length = pool.size, pool.metric.score(&news.Best), news.Best.lengthRatio()
 		result.Rounds = append(result.Rounds, round)
-		merit := round.BLEU
+		merit := round.Score
 		if options.Method == Risk {
 			merit, _ = pool.metric.smooth(&news.Best) // which is stricter about length
 		}
-		if round.Number == 0 || merit > bestMerit && round.BLEU >= result.Rounds[0].BLEU {
+		if round.Number == 0 || merit > bestMerit && round.Score >= result.Rounds[0].Score {
 			bestMerit = merit
 			result.Weights, result.Best = weights, round
 		}

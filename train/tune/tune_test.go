@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stele-mt/stele/eval"
 	"github.com/stele-mt/stele/internal/testkit/check"
 )
 
@@ -35,8 +36,18 @@ func TestPlantedWeightsAreRecovered(t *testing.T) {
 				t.Errorf("%s = %.3f, want %v", name, result.Weights[name], want)
 			}
 		}
-		if got := dev.bleu(result.Weights); got != result.Best.BLEU {
-			t.Errorf("the weights give BLEU %v, not the reported %v", got, result.Best.BLEU)
+		if got := dev.bleu(result.Weights); got != result.Best.Score {
+			t.Errorf("the weights give BLEU %v, not the reported %v", got, result.Best.Score)
+		}
+	})
+}
+
+func TestTuningForWordAccuracy(t *testing.T) {
+	dev := taskShape{sentences: 60, hypotheses: 40, noise: 0.1}.generate(1)
+	forEachMethod(t, func(t *testing.T, method Method) {
+		result := dev.tune(15, flatWeights(), Options{Method: method, Metric: eval.Accuracy, Restarts: -1, Rounds: 3})
+		if got := dev.score(eval.Accuracy, result.Weights); got != result.Best.Score || got < result.Rounds[0].Score+3 {
+			t.Errorf("the weights give %v, after the rounds %+v", got, result.Rounds)
 		}
 	})
 }
@@ -62,7 +73,7 @@ func TestLengthEndsNearTheReferences(t *testing.T) {
 				options.Rounds, options.Restarts, options.Epochs, tolerance = 4, -1, 10, 3
 			}
 			result := dev.tune(25, initial, options)
-			if first, best := result.Rounds[0], result.Best; math.Abs(first.Length-100) < 8 || math.Abs(best.Length-100) > tolerance || best.BLEU < first.BLEU+1 {
+			if first, best := result.Rounds[0], result.Best; math.Abs(first.Length-100) < 8 || math.Abs(best.Length-100) > tolerance || best.Score < first.Score+1 {
 				t.Errorf("from %+v, tuning went to %+v", first, best)
 			}
 		}
@@ -125,7 +136,7 @@ func TestStopping(t *testing.T) {
 		t.Errorf("two optimisations gave the rounds %+v and reported %+v", result.Rounds, reported)
 	}
 	rounds := smallTask().tune(60, flatWeights(), Options{}).Rounds
-	if last := rounds[len(rounds)-1]; len(rounds) != 2 || last.Added != 0 || last.Pool != 40*60 || last.Expected != last.BLEU {
+	if last := rounds[len(rounds)-1]; len(rounds) != 2 || last.Added != 0 || last.Pool != 40*60 || last.Expected != last.Score {
 		t.Errorf("complete lists ended with %+v", last)
 	}
 }
@@ -139,7 +150,7 @@ func TestTheBestDecodedWeightsWin(t *testing.T) {
 		return [][]Hypothesis{{{texts[round], []Feature{{"A", float64(-round)}}}, {"a b y z", []Feature{{"A", -0.5}}}}, nil}, nil
 	}
 	result := check.Must(Run(t.Context(), decode, [][]string{{"e f g h", ""}, {"a b c d", ""}}, flatWeights(), Options{Method: MIRA, Rounds: 2}))
-	if result.Best.Number != 1 || result.Best.BLEU != 100 || !maps.Equal(result.Weights, given[1]) || maps.Equal(given[1], given[2]) {
+	if result.Best.Number != 1 || result.Best.Score != 100 || !maps.Equal(result.Weights, given[1]) || maps.Equal(given[1], given[2]) {
 		t.Errorf("got %+v after decoding %v", result, given)
 	}
 }
@@ -202,6 +213,7 @@ func TestRefusals(t *testing.T) {
 		{make([][]Hypothesis, 2), Options{}, "source has 2 lines, but the reference has 1"},
 		{[][]Hypothesis{{{"a", []Feature{{"A", math.NaN()}}}}}, Options{}, "sentence 1: feature A is NaN"},
 		{nil, Options{Method: "pro"}, `unknown tuner "pro"`},
+		{nil, Options{Metric: eval.TER}, `not "ter"`},
 		{nil, Options{Rounds: -1}, "must be positive"},
 		{nil, Options{C: math.NaN()}, "must be positive"},
 	} {

@@ -181,7 +181,7 @@ func (e *Experiment) trainAndTest(ctx context.Context, s System) (result outcome
 	}
 	result = outcome{Rules: trained.Report.Rules, CPU: cost.CPU, Extras: map[string]float64{}}
 	if tuned := trained.Report.Tuned; tuned != nil {
-		result.Tuned, result.DevBLEU = true, tuned.Best.BLEU
+		result.Tuned, result.DevBLEU = true, tuned.Best.Score
 	}
 	for _, column := range columns {
 		result.Extras[column.title] = column.measure(trained, results)
