@@ -37,7 +37,7 @@ func (l level) score() float32 { return float32(l) / levelsPerUnit }
 type best uint8
 
 const (
-	unknownBest best = iota // not yet computed
+	unknownBest best = iota // not read from a stored ranking
 	farBest                 // out of range: only the side's record tells
 	topBest
 

@@ -3,34 +3,10 @@ package rules
 import (
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/grammar"
 )
-
-// With no stored ranking, as in each round of tuning, the workers share what they
-// have computed: the best of each side that has matched, and the records of the far
-// fewer that a search has opened.
-
-// bestCache holds the best of each side of one grammar, four to a word.
-type bestCache struct {
-	once  sync.Once
-	words []atomic.Uint32
-}
-
-func (c *bestCache) ready(sides int64) {
-	c.once.Do(func() { c.words = make([]atomic.Uint32, sides/4+1) })
-}
-
-func (c *bestCache) get(side grammar.Side) best {
-	if int(side/4) >= len(c.words) {
-		return farBest // the trie is damaged, and reading the side will say so
-	}
-	return best(c.words[side/4].Load() >> (side % 4 * 8))
-}
-
-func (c *bestCache) put(side grammar.Side, b best) { c.words[side/4].Or(uint32(b) << (side % 4 * 8)) }
 
 type recordKey struct {
 	table     int
@@ -45,7 +21,8 @@ type record struct {
 	best best
 }
 
-// recordCache empties when it is full: the frequent sides, which are the costly ones, are soon back.
+// recordCache lets the workers share the records that they compute when none are stored,
+// as in each round of tuning. It empties when it is full: the frequent sides, which are the costly ones, are soon back.
 type recordCache struct {
 	mutex   sync.RWMutex
 	entries map[recordKey]cachedRecord

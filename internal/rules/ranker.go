@@ -96,23 +96,6 @@ func (r *ranker) ceiling(table int, target []grammar.Symbol) float32 {
 	return r.sumRuns(table, target, (*feature.Words).Ceiling) + roundingMargin
 }
 
-// findBest returns what writeRecord would for a side, with few probes of the LMs.
-func (r *ranker) findBest(table int, side grammar.Side, key []trie.Symbol) best {
-	reader, bar := r.readers[table], float32(math.Inf(-1))
-	first, end := reader.Rules(side)
-	for at := first; at < end; {
-		rule, next := reader.Next(at, key)
-		if rule == nil {
-			break
-		}
-		if own := r.ruleWeights[table].score(rule.Features); at == first || own+r.ceiling(table, rule.Target) >= bar {
-			bar = max(bar, own+r.targetScore(table, rule.Target))
-		}
-		at = next
-	}
-	return bestOf(levelOf(bar))
-}
-
 // rank is collect with the lists in order too.
 func (r *ranker) rank(table int, side grammar.Side, key []trie.Symbol, selection Selection) {
 	r.collect(table, side, key, selection)

@@ -20,21 +20,21 @@ type stored struct {
 	reader     *grammar.Reader
 	file       *storedRanking // or nil
 	offer      Offer
-	sideKey    []trie.Symbol
-	places     []*sidePlace
-	matched    []grammar.Side
-	record     binfmt.BitWriter
-	spelling   []byte
 	featureIDs flat.Table // 1 + the feature.ID of each of the grammar's features
-	scratch    grammar.Rule
+	computed   []record   // for this sentence; the first is none
+
+	// Scratch.
+	sideKey  []trie.Symbol
+	places   []*sidePlace
+	matched  []grammar.Side
+	record   binfmt.BitWriter
+	spelling []byte
+	scratch  grammar.Rule
 }
 
 func newStored(s *Sentence, table int) *stored {
 	g, entry := &stored{s: s, table: table, grammar: s.Model.Grammars[table], reader: s.ranker.readers[table]}, s.Model.Config.Grammars[table]
 	g.file = s.Model.stored[table]
-	if g.file == nil {
-		s.Model.bests[table].ready(g.grammar.Sides)
-	}
 	g.offer = Offer{Trie: &g.grammar.Trie, Key: g.key, Limits: chart.Limits{MaxSpan: entry.MaxSpan, MaxGoalSpan: entry.MaxGoalSpan}}
 	if table > 0 && entry.Backoff > 0 {
 		g.offer.Backoff = true
@@ -60,102 +60,6 @@ func (g *stored) key(word string) trie.Symbol {
 func (g *stored) keyOf(side chart.Side) []trie.Symbol {
 	g.sideKey = g.s.Chart.AppendKey(g.sideKey[:0], side)
 	return g.sideKey
-}
-
-// sidePlace locates what is stored of a side.
-type sidePlace struct {
-	first, end  grammar.Offset
-	from, to    uint64 // its record, in the stored ranking
-	key, endKey int32  // in Sentence.keys
-	best        best   // unknownBest until it is needed, if there is no stored ranking
-}
-
-// locate finds all the grammar's sides in the chart. A search opens most of them, and
-// in short loops the processor waits for several parts of the files at once.
-func (g *stored) locate() {
-	s := g.s
-	g.matched, g.places = g.matched[:0], g.places[:0]
-	for id, side := range s.Chart.Sides {
-		if int(side.Table) == g.table {
-			place := &s.sides[id].place
-			place.key = int32(len(s.keys))
-			s.keys = s.Chart.AppendKey(s.keys, side)
-			place.endKey = int32(len(s.keys))
-			g.matched, g.places = append(g.matched, side.ID), append(g.places, place)
-		}
-	}
-	for i, side := range g.matched {
-		g.places[i].first, g.places[i].end = g.reader.Rules(side)
-	}
-	if g.file != nil && g.file.old == nil {
-		g.file.locate(g.matched, g.places)
-	}
-}
-
-func (g *stored) best(side chart.Side, place *sidePlace) best {
-	switch {
-	case place.best != unknownBest:
-		return place.best
-	case g.file != nil:
-		return g.file.old.best(side)
-	}
-	cache := &g.s.Model.bests[g.table]
-	b := cache.get(side.ID)
-	if b == unknownBest {
-		b = g.s.ranker.findBest(g.table, side.ID, g.keyOf(side))
-		cache.put(side.ID, b)
-	}
-	return b
-}
-
-func (g *stored) recordOf(side chart.Side, place *sidePlace) record {
-	s := g.s
-	isStored := g.file != nil && g.file.selection == s.selection
-	if isStored && g.file.old == nil {
-		return g.file.record(place)
-	}
-	key := recordKey{g.table, side.ID, s.selection}
-	if known, ok := s.Model.records.get(key); ok {
-		return known
-	}
-	g.record.Reset()
-	if isStored {
-		g.file.old.collect(s.ranker, g.table, side)
-	} else {
-		s.ranker.rank(g.table, side.ID, g.keyOf(side), s.selection)
-	}
-	b := s.ranker.writeRecord(&g.record, s.selection.ByLabels)
-	return s.Model.records.put(key, record{g.record.Reader(), g.record.Len(), b})
-}
-
-// List implements Source.
-func (g *stored) List(side chart.Side, list *List) {
-	s, place := g.s, &g.s.sides[list.side].place
-	r := g.recordOf(side, place)
-	head := Rule{Arity: side.Arity, Side: list.side, offset: place.first}
-	if r.bits.At == r.end {
-		if r.best != farBest {
-			s.heads, s.listed = append(s.heads, g.add(head, r.best.level())), s.listed+1
-		}
-		return
-	}
-	for range r.bits.Count() + 1 {
-		head.Gaps = int32(len(s.GapLabels))
-		if s.selection.ByLabels {
-			for range side.Arity {
-				s.GapLabels = append(s.GapLabels, s.Model.label(g.table, grammar.Label(r.bits.Count())))
-			}
-		}
-		var rest openList
-		rest, head.offset = readList(&r.bits, r.best.level(), place.first, place.end)
-		if r.bits.At > r.end {
-			g.grammar.Damaged("its ranking is malformed")
-			return
-		}
-		s.openLists, s.listed = append(s.openLists, rest), s.listed+1+int(rest.left)
-		head.list = int32(len(s.openLists) - 1)
-		s.heads = append(s.heads, g.add(head, rest.head))
-	}
 }
 
 // add adds a rule that is not yet loaded.

@@ -19,7 +19,6 @@ type Weighted struct {
 
 	ruleWeights []ruleWeights    // by grammar
 	stored      []*storedRanking // by grammar; nil where there is none
-	bests       []bestCache      // by grammar
 	records     recordCache
 }
 
@@ -57,7 +56,6 @@ func (m *Model) Weigh(weights model.Weights, added ...feature.Feature) (*Weighte
 func (m *Model) weigh(weights model.Weights) *Weighted {
 	w := &Weighted{Model: m, Weights: feature.NewWeights(&m.Config, weights), Features: m.features}
 	w.ruleWeights, w.stored = make([]ruleWeights, len(m.Grammars)), make([]*storedRanking, len(m.Grammars))
-	w.bests = make([]bestCache, len(m.Grammars))
 	for i, g := range m.Grammars {
 		rules := &w.ruleWeights[i]
 		rules.sparse = map[int32]float32{}
