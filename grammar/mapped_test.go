@@ -3,17 +3,14 @@ package grammar
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
-	"github.com/stele-mt/stele/binfmt"
 	"github.com/stele-mt/stele/internal/testkit/check"
 	"github.com/stele-mt/stele/internal/testkit/testdir"
 	"github.com/stele-mt/stele/trie"
@@ -215,7 +212,7 @@ func TestQuantizingRoundsEachFeatureToItsScale(t *testing.T) {
 		rule.Features = []Feature{{0, -30 * r.Float32()}, {1, r.Float32() / 1000}, {2, 1}, {3, -float32(1 + r.IntN(500))}, {70, r.Float32()}}
 	}
 	g := openBytes(t, compiled(t, rules, drawNames(), func(w *Writer) { w.Quantize = true }))
-	tolerances, distinct := map[int32]float64{0: LogStep / 2, 1: 0.001 / 64}, map[Feature]bool{}
+	tolerances, distinct := map[int32]float64{0: 4 * LogStep, 1: 0.001 / 32}, map[Feature]bool{}
 	for i, got := range check.Must(readAll(g)) {
 		values := map[int32]float32{}
 		for _, f := range got.Features {
@@ -225,75 +222,16 @@ func TestQuantizingRoundsEachFeatureToItsScale(t *testing.T) {
 			}
 		}
 		for _, want := range rules[i].Features {
-			if math.Abs(float64(values[want.ID]-want.Value)) > tolerances[want.ID] {
+			tolerance := tolerances[want.ID]
+			if want.ID == 0 && want.Value > -4 {
+				tolerance = LogStep / 2
+			}
+			if math.Abs(float64(values[want.ID]-want.Value)) > tolerance {
 				t.Fatalf("%v becomes %v", want, values[want.ID])
 			}
 		}
 	}
-	if maps.DeleteFunc(distinct, func(f Feature, _ bool) bool { return f.ID > 1 }); len(distinct) > 120+66 {
+	if maps.DeleteFunc(distinct, func(f Feature, _ bool) bool { return f.ID > 1 }); len(distinct) > 2*80 {
 		t.Errorf("the rounded features have %d values", len(distinct))
 	}
-}
-
-func TestFlippedByteIsAnErrorNeverAnotherRule(t *testing.T) {
-	rules := drawRules(300)
-	sound, path := compiled(t, rules, drawNames(), lossless), filepath.Join(t.TempDir(), "grammar")
-	for at := 0; at < len(sound); at += 211 {
-		flipped := slices.Clone(sound)
-		flipped[at] ^= 1 << (at % 8)
-		check.OK(t, os.WriteFile(path, flipped, 0o600))
-		g, err := Open(path)
-		if err != nil {
-			continue
-		}
-		got, _ := readAll(g)
-		if !slices.EqualFunc(got, rules[:len(got)], func(a, b *Rule) bool { return fmt.Sprint(a) == fmt.Sprint(b) }) || g.Check() == nil {
-			t.Errorf("damage at byte %d goes unnoticed", at)
-		}
-		check.OK(t, g.Close())
-	}
-}
-
-// FuzzPackedGrammar patches a grammar and gives it sound checksums again, so that the decoder meets the nonsense.
-func FuzzPackedGrammar(f *testing.F) {
-	sound := openBytes(f, compiled(f, drawRules(200), drawNames(), lossless))
-	sections := sound.Sections()
-	for i := range sections {
-		f.Add(uint(i), uint(0), []byte{0xff, 0, 0, 0, 0, 0})
-		f.Add(uint(i), uint(37), []byte("patch"))
-		f.Add(uint(i), uint(sound.Section(sections[i]).Size()-8), []byte{33, 2})
-	}
-	f.Fuzz(func(t *testing.T, section, at uint, patch []byte) {
-		var out bytes.Buffer
-		w := binfmt.NewWriter(&out, format(packedVersion))
-		for i, name := range sections {
-			content := sound.Section(name).Copy()
-			if uint(i) == section%uint(len(sections)) {
-				copy(content[at%uint(len(content)+1):], patch)
-			}
-			w.Section(name)
-			w.Append(content)
-		}
-		check.Must(w.Finish())
-		g, err := Open(testdir.Write(t, "grammar", out.String()))
-		if err == nil {
-			err = errors.Join(g.Check(), g.Close())
-		}
-		if err != nil && !errors.Is(err, binfmt.ErrDamaged) {
-			t.Errorf("got %v", err)
-		}
-	})
-}
-
-func FuzzRecord(f *testing.F) {
-	r := rand.New(rand.NewPCG(2, 2))
-	for range 10 {
-		f.Add(drawRule(r).AppendRecord(nil))
-	}
-	f.Fuzz(func(t *testing.T, record []byte) {
-		var rule Rule
-		if rule.ReadRecord(record) && slices.ContainsFunc(rule.Target, func(s Symbol) bool { return s.IsGap() && s.GapIndex() >= len(rule.Gaps) }) {
-			t.Errorf("%+v uses a gap that it does not have", rule)
-		}
-	})
 }

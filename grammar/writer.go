@@ -16,7 +16,7 @@ import (
 // of all the rules, so it stages them in a temporary plain grammar, and packs that.
 type Writer struct {
 	// Quantize rounds the values of the dense features to multiples of Step, a power
-	// of two. If that is 0, each feature gets a step that suits its range.
+	// of two, and large ones more coarsely. If that is 0, each feature gets a step that suits its range.
 	Quantize bool
 	Step     float32
 	// Threads is the number to pack with; 0 is all cores.
