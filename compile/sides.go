@@ -37,10 +37,6 @@ func printSides(ctx context.Context, out io.Writer, g *grammar.Grammar, keeps fu
 		defer close(batches)
 		return binfmt.Guard(func() error { return sendSides(ctx, g, keeps, batches) })
 	})
-	next := func() (*sideBatch, bool, error) {
-		batch, ok := <-batches
-		return batch, ok, nil
-	}
 	printers := make([]sidePrinter, parallel.Threads(threads))
 	texts := sync.Pool{New: func() any { return new(bytes.Buffer) }}
 	work := func(worker int, batch *sideBatch) (*bytes.Buffer, error) {
@@ -57,13 +53,20 @@ func printSides(ctx context.Context, out io.Writer, g *grammar.Grammar, keeps fu
 		return text, nil
 	}
 	group.Go(func() error {
-		return parallel.Ordered(ctx, threads, 2, next, work, func(text *bytes.Buffer) error {
+		return parallel.Ordered(ctx, threads, 2, receiver(batches), work, func(text *bytes.Buffer) error {
 			defer texts.Put(text)
 			_, err := text.WriteTo(out)
 			return err
 		})
 	})
 	return group.Wait()
+}
+
+func receiver(batches <-chan *sideBatch) func() (*sideBatch, bool, error) {
+	return func() (*sideBatch, bool, error) {
+		batch, ok := <-batches
+		return batch, ok, nil
+	}
 }
 
 func sendSides(ctx context.Context, g *grammar.Grammar, keeps func([]trie.Symbol) bool, batches chan<- *sideBatch) error {
