@@ -93,7 +93,8 @@ func (f *File) CopyProbing(ctx context.Context, order int, out io.Writer) (count
 	return count, err
 }
 
-func isFinite(value float32) bool { return value-value == 0 }
+// isFinite also refuses a value so large that a sum of a few would be infinite.
+func isFinite(value float32) bool { return math.Abs(float64(value)) <= 1e30 }
 
 // eachEntry visits the offsets of the used entries of a hash table, and returns their
 // number. It checks that a lookup would reach each, which a changed hash rarely passes.

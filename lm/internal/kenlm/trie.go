@@ -224,7 +224,7 @@ func (w *walk) descend(depth int, end uint64) error {
 
 func (w *walk) emit(c *cursor) error {
 	logProb, backoff := c.score(c.next, &c.logProb), c.score(c.next, &c.backoff)
-	if math.IsNaN(float64(logProb)) || math.IsInf(float64(logProb), 1) || !isFinite(backoff) {
+	if !isFinite(max(logProb, 0)) || !isFinite(backoff) {
 		return w.file.damaged("a score of a %d-gram is not a number", len(w.words))
 	}
 	if c.next%windowSize == 0 && w.ctx.Err() != nil {
