@@ -30,7 +30,7 @@ func NewChunks(config *model.Chunks, boundaries *boundary.Model) *Chunks {
 
 // Scores implements Feature.
 func (c *Chunks) Scores() []Score {
-	return []Score{{Name: c.config.BoundaryFeature}, {Name: c.config.CountFeature}, {Name: c.config.DistortionFeature}}
+	return []Score{{Name: c.config.BoundaryFeature, Initial: 0.05}, {Name: c.config.CountFeature}, {Name: c.config.DistortionFeature, Initial: -0.03}}
 }
 
 // Bind implements Binder.

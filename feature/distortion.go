@@ -16,7 +16,7 @@ func (*Distortion) isTabulated() {}
 
 // Scores implements Feature.
 func (d *Distortion) Scores() []Score {
-	return []Score{{Name: d.Config.DistortionFeature}, {Name: d.Config.CountFeature}}
+	return []Score{{Name: d.Config.DistortionFeature, Initial: 0.06}, {Name: d.Config.CountFeature}}
 }
 
 // Bind implements Binder.

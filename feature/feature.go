@@ -18,6 +18,8 @@
 // To decode or tune with a feature of your own, pass it to stele.Model.WithFeatures.
 package feature
 
+import "math"
+
 // Feature is one of Local, Stateful and Rescorer, or several of them. All the
 // decoder's threads call it at once, unless it is a Binder.
 type Feature interface {
@@ -27,13 +29,20 @@ type Feature interface {
 // Score describes one named value of a Feature.
 type Score struct {
 	Name string
-	// Initial is the weight of a score that the model's weights do not name.
+	// Initial is the weight that tuning starts from, and that stele.Model.WithFeatures gives
+	// a score which the weights do not name. The built-in ones are near what tuning finds,
+	// so a corpus too small to tune on still gives a usable model.
 	Initial float64
 	// Unit is the factor that makes the value a natural logarithm or a whole count,
 	// so that a tuner can treat all scores alike. 0 is 1.
 	Unit float64
 	// Optional scores are tuned, and missed, only if the weights name them.
 	Optional bool
+}
+
+// logScore describes a score that is a log10 probability.
+func logScore(name string, initial float64) Score {
+	return Score{Name: name, Initial: initial, Unit: math.Ln10}
 }
 
 // Local is a feature of a rule alone. It reorders the rules that the table limit lets through.

@@ -89,7 +89,7 @@ func (r *Reordering) Scores() (scores []Score) {
 	for _, m := range r.Models {
 		t, _ := model.ParseReorderingType(m.Type) // the model's configuration was validated
 		for _, name := range m.Columns[:t.Features()] {
-			scores = append(scores, Score{Name: name})
+			scores = append(scores, Score{Name: name, Initial: 0.09})
 		}
 	}
 	return scores

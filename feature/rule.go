@@ -2,6 +2,7 @@ package feature
 
 import (
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/sequence"
 	"github.com/stele-mt/stele/model"
 )
 
@@ -73,15 +74,14 @@ type Application struct {
 	Fillers []Filler // in source order
 }
 
-// Link aligns an input word with an output word, by their positions from 0.
-type Link struct {
-	Source int `json:"source"`
-	Target int `json:"target"`
-}
+// Link aligns an input word with an output word, by their positions from 0: Source and Target.
+type Link = sequence.Link
 
 // Derivation is a whole translation.
 type Derivation struct {
 	Sentence Sentence
+	// Source holds the input words, or those on the translation's path through a lattice.
+	Source []string
 	// Target holds the output words, which Sentence.Word spells.
 	Target []grammar.Symbol
 	// Links are in order of their source, and then of their target.

@@ -35,8 +35,8 @@ func (s *Substitution) Scores() (scores []Score) {
 	for _, suffix := range suffixes {
 		share := 1 / float64(len(suffixes))
 		scores = append(scores,
-			Score{Name: matchName + suffix, Initial: 0.04 * share, Optional: true},
-			Score{Name: mismatchName + suffix, Initial: -0.02 * share, Optional: true})
+			Score{Name: matchName + suffix, Initial: 0.07 * share, Optional: true},
+			Score{Name: mismatchName + suffix, Initial: -0.025 * share, Optional: true})
 	}
 	return scores
 }

@@ -32,13 +32,20 @@ func NewWords(config *model.Config, models []*lm.Model) *Words {
 
 // Scores implements Feature.
 func (w *Words) Scores() []Score {
-	penalty := Score{Name: w.config.WordPenalty.Feature}
+	penalty := Score{Name: w.config.WordPenalty.Feature, Initial: -0.6}
+	switch {
+	case w.config.Phrases != nil:
+		penalty.Initial = -0.7 // without glue, which a chart's longer rules avoid, more of the length falls to it
+	case w.config.System == model.HRSCFG:
+		penalty.Initial = -1.1
+	}
 	if value := w.config.WordPenalty.Value; value != 0 {
 		penalty.Unit = 1 / math.Abs(value)
 	}
 	scores := []Score{penalty}
 	for _, entry := range w.config.LMs {
-		scores = append(scores, Score{Name: entry.Feature, Unit: math.Ln10}, Score{Name: entry.UnknownFeature, Optional: true})
+		share := 1 / float64(len(w.config.LMs))
+		scores = append(scores, logScore(entry.Feature, 0.3*share), Score{Name: entry.UnknownFeature, Initial: -0.02, Optional: true})
 	}
 	return scores
 }

@@ -47,6 +47,7 @@ type Config struct {
 	Text        Text        `toml:"text,omitempty"`
 	Phrases     *Phrases    `toml:"phrases,omitempty"`
 	SeenWords   *SeenWords  `toml:"seen_words,omitempty"`
+	Rescoring   Rescoring   `toml:"rescoring,omitempty"`
 	Factors     *Factors    `toml:"factors,omitempty"`
 	RuleCounts  []RuleCount `toml:"rule_count,omitempty"`
 	Input       Input       `toml:"input,omitempty"`
@@ -190,7 +191,7 @@ func (c *Config) Files() []string {
 	if c.SeenWords != nil {
 		files = append(files, c.SeenWords.File)
 	}
-	return files
+	return append(files, c.Rescoring.files()...)
 }
 
 func (c *Config) validate() error {
@@ -214,5 +215,5 @@ func (c *Config) validate() error {
 			return fmt.Errorf("the file %q is not inside the model's folder", file)
 		}
 	}
-	return cmp.Or(c.validateSystem(), c.validateConventions(), c.ValidateFactors(), c.Search.Match.Validate())
+	return cmp.Or(c.validateSystem(), c.validateConventions(), c.ValidateFactors(), c.Rescoring.validate(), c.Search.Match.Validate())
 }

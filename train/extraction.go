@@ -78,6 +78,9 @@ func ExtractModel(ctx context.Context, job Job, out string) (extract.Stats, erro
 	p.ended(extractStage, cost)
 	p.addLMs(lms.Files)
 	p.addGrammar(g, job.extractOptions())
+	if err := p.addInitialWeights(draft.Dir); err != nil {
+		return g.Stats, err
+	}
 	return g.Stats, p.commit(ctx, draft)
 }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"maps"
 	"os"
 	"sync"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/stele-mt/stele/internal/tree"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/corpus"
-	"github.com/stele-mt/stele/train/extract"
 	"github.com/stele-mt/stele/train/hrscfg"
 	"github.com/stele-mt/stele/train/tune"
 )
@@ -97,18 +95,11 @@ func (p *pipeline) learnHRSCFG(ctx context.Context) error {
 		return err
 	}
 	p.note(extractStage, "%d structural rules are in two parts or more; the grammar has %d start and binary rules, and %d emissions", e.Rules, files[0].Rules, files[1].Rules)
-	delete(p.Weights, p.Config.Glue.Feature)
 	p.Config.MakeHRSCFG()
 	for _, g := range files {
 		p.Config.Grammars, p.Report.Rules = append(p.Config.Grammars, model.Grammar{File: g.File}), p.Report.Rules+g.Rules
 	}
-	// These are near what tuning finds. The derivation's probability already holds P(target|source).
-	maps.Copy(p.Weights, model.Weights{
-		p.Config.WordPenalty.Feature: -1.1, p.Config.Copy.Feature: -0.5,
-		extract.LogPSourceGivenTarget: 0.07, extract.LogPTargetGivenSource: -0.17,
-		extract.LogLexSourceGivenTarget: 0.05, extract.LogLexTargetGivenSource: 0.14,
-		hrscfg.LogPDerivation: 0.24, hrscfg.Swaps: -0.7, hrscfg.Fallback: 0,
-	})
+	p.addScores(hrscfg.Scores())
 	return nil
 }
 

@@ -38,6 +38,9 @@ type Job struct {
 	Tuning
 	Resources `toml:"-" json:"-"`
 
+	// Rescoring is NoRescoring, or some of RescoringModels with commas between. The default is all
+	// of them, but none for characters, for an HR-SCFG, or under MinRescoringWords.
+	Rescoring string `toml:"rescoring,omitempty"`
 	// MaxSpan is the most words that the decoder lets a rule cover.
 	MaxSpan int `toml:"max-span,omitempty"`
 	// TableLimit is the number of rules tried for each source side, or stele.Unlimited.
@@ -186,7 +189,7 @@ func (j Job) Complete() (Job, error) {
 	if at < 0 {
 		return j, fmt.Errorf("unknown system %q: want one of %s", j.System, strings.Join(Systems(), ", "))
 	}
-	if err := cmp.Or(j.checkData(), j.Cluster.Check(), j.checkOrder(), j.checkEM(), j.completeForcing(), systems()[at].complete(&j), j.complete()); err != nil {
+	if err := cmp.Or(j.checkData(), j.Cluster.Check(), j.checkOrder(), j.checkRescoring(), j.checkEM(), j.completeForcing(), systems()[at].complete(&j), j.complete()); err != nil {
 		return j, err
 	}
 	order := DefaultLMOrder

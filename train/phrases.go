@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/extract"
@@ -68,20 +67,15 @@ func (p *pipeline) extractPhrases(ctx context.Context) error {
 	if err := p.addExtracted(ctx, options); err != nil {
 		return err
 	}
-	delete(p.Weights, p.Config.Glue.Feature)
 	phrases := model.NewPhraseConfig().Phrases
 	phrases.DistortionLimit, phrases.CountFeature = *p.DistortionLimit, "" // the rules have extract.RuleCount
 	p.Config.System, p.Config.Glue, p.Config.Phrases = model.Phrase, model.Glue{}, phrases
-	p.Weights[phrases.DistortionFeature] = 0.06
 	if options.Reordering {
 		columns := []string{
 			extract.ReorderBackMonotone, extract.ReorderBackSwap, extract.ReorderBackDiscontinuous,
 			extract.ReorderNextMonotone, extract.ReorderNextSwap, extract.ReorderNextDiscontinuous,
 		}
 		phrases.Reorderings = []model.Reordering{{Type: model.DefaultReorderingType, Columns: columns}}
-		for _, name := range columns {
-			p.Weights[name] = 0.09
-		}
 	}
 	return nil
 }
@@ -115,7 +109,5 @@ func (p *pipeline) addChunkScorer(ctx context.Context) error {
 			100*scorer.Accuracy, 100*scorer.Majority)
 	}
 	p.Config.AddChunks(scorer.File)
-	chunks := p.Config.Phrases.Chunks
-	maps.Copy(p.Weights, model.Weights{chunks.BoundaryFeature: 0.05, chunks.CountFeature: 0, chunks.DistortionFeature: -0.03})
 	return nil
 }

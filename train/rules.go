@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/stele-mt/stele/compile"
 	"github.com/stele-mt/stele/grammar"
@@ -220,5 +219,5 @@ func (p *pipeline) loadExtractor(ctx context.Context, options extract.Options, i
 func (p *pipeline) addGrammar(g grammarFile, options extract.Options) {
 	p.Config.Grammars = append(p.Config.Grammars, model.Grammar{File: g.File, MaxSpan: max(p.MaxSpan, 0)})
 	p.Report.Rules += g.Rules
-	maps.Copy(p.Weights, p.initialWeights(options))
+	p.addScores(options.Scores())
 }

@@ -156,7 +156,7 @@ func TestTuningStartsFromTheGivenWeights(t *testing.T) {
 	job.NoTuning, job.InitialWeights = true, testdir.Write(t, "weights", "Glue -7\n")
 	check.Must(Train(t.Context(), job, path("model"), ""))
 	weights := check.Must(model.ReadWeights(filepath.Join(path("model"), model.WeightsFile)))
-	if weights["Glue"] != -7 || weights["LanguageModel"] != lmWeight {
+	if weights["Glue"] != -7 || weights["LanguageModel"] != 0.3 {
 		t.Errorf("the weights are %v", weights)
 	}
 }

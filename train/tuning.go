@@ -97,6 +97,9 @@ func hypothesesOf(r stele.Result) []tune.Hypothesis {
 // tuneWeights tunes the model as it stands, from the weights that it has.
 func (p *pipeline) tuneWeights(ctx context.Context) error {
 	if p.Report.Tuned == nil { // a second tuning goes on from the first
+		if err := p.addInitialWeights(p.store.Dir); err != nil {
+			return err
+		}
 		maps.Copy(p.Weights, p.given)
 	}
 	if len(p.rehearsed) > 0 {

@@ -1,76 +1,61 @@
 package train
 
 import (
-	"strings"
+	"maps"
 
 	"github.com/stele-mt/stele/feature"
+	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/extract"
-	"github.com/stele-mt/stele/train/label"
 )
 
-// The initial weights of the language models, which share the first. Like those
-// below, they are near what tuning finds, so a corpus too small to tune on
-// still gives a usable model.
-const (
-	lmWeight        = 0.3
-	lmUnknownWeight = -0.02
-)
-
-// initialWeights returns the weights of all features but the language models'.
-func (j *Job) initialWeights(options extract.Options) model.Weights {
-	config := model.NewConfig()
-	weights := model.Weights{
-		config.WordPenalty.Feature:      -0.6,
-		config.Glue.Feature:             0.08,
-		config.Copy.Feature:             -0.05,
-		extract.LogPSourceGivenTarget:   0.08,
-		extract.LogPTargetGivenSource:   0.12,
-		extract.LogLexSourceGivenTarget: 0.06,
-		extract.LogLexTargetGivenSource: 0.02,
-		extract.RuleCount:               -0.02,
+// addScores gives the values that stand in a grammar's rules their initial weights.
+func (t *Trained) addScores(scores []feature.Score) {
+	for _, score := range scores {
+		t.Weights[score.Name] = score.Initial
 	}
-	if j.Characters == BothSides {
+}
+
+// addInitialWeights gives the other features theirs, once the model is whole. The model's files are in dir.
+func (p *pipeline) addInitialWeights(dir string) error {
+	m, err := rules.Open(dir, p.Config)
+	if err != nil {
+		return err
+	}
+	maps.Copy(p.Weights, m.InitialWeights())
+	for name, weight := range p.adjustedWeights() {
+		if _, ok := p.Weights[name]; ok {
+			p.Weights[name] = weight
+		}
+	}
+	return m.Close()
+}
+
+// adjustedWeights returns the initial weights that differ from the features' own because of what else the model has.
+func (p *pipeline) adjustedWeights() model.Weights {
+	config, weights := &p.Config, model.Weights{}
+	if p.Characters == BothSides {
 		// A character has few translations, and the rules know them better than the LM does.
 		weights[extract.LogPSourceGivenTarget], weights[extract.LogPTargetGivenSource] = 0.17, 0.15
 		weights[config.WordPenalty.Feature] = -0.15
-	} else if options.MaxGaps == 0 {
-		// Without glue, which a chart's longer rules avoid, more of the length falls to the word penalty.
-		weights[config.WordPenalty.Feature] = -0.7
 	}
-	if options.Indicators {
-		weights[extract.RuleSeenOnce], weights[extract.RuleSeenTwice], weights[extract.SourceSeenOnce] = 0, 0, 0
-	}
-	if options.Indicators && options.MaxGaps > 0 {
-		weights[extract.OneGap], weights[extract.TwoGaps] = 0, 0
-	}
-	switch {
-	case j.Labels == label.None:
-	case options.Mode == extract.Strict:
-		weights[extract.LogPLabelledSourceGivenTarget], weights[extract.LogPLabelledTargetGivenSource] = 0.01, 0.02
-	case j.Match == model.Preference:
-		weights[feature.PreferenceName], weights[feature.PreferenceMismatchName] = 0.01, -0.03
-	case j.Match == model.Soft:
+	if p.Match == model.Soft {
 		// Each substitution that matches earns MATCH, so rules and copies must cost more.
 		weights[extract.RuleCount], weights[config.Copy.Feature] = -0.08, -0.15
 		weights[config.Glue.Feature], weights[config.WordPenalty.Feature] = 0.05, -0.68
 		weights[extract.LogPSourceGivenTarget], weights[extract.LogPTargetGivenSource], weights[extract.LogLexSourceGivenTarget] = 0.07, 0.1, 0.055
-		parts := []string{""}
-		if strings.Contains(j.Labels, "+") {
-			parts = []string{"1", "2"}
-		}
-		for _, part := range parts {
-			weights["MATCH"+part], weights["NOMATCH"+part] = 0.07/float64(len(parts)), -0.025/float64(len(parts))
-		}
+	}
+	if config.Rescoring.ClassOperations != nil && config.System != model.HRSCFG && p.Characters == "" {
+		// The rescoring models act much as more language models, so the rules must weigh more against the first.
+		weights[extract.LogPSourceGivenTarget], weights[extract.LogPTargetGivenSource], weights[extract.LogLexSourceGivenTarget] = 0.11, 0.18, 0.08
+		weights[extract.RuleSeenOnce], weights[extract.RuleSeenTwice], weights[extract.SourceSeenOnce] = -0.1, -0.06, -0.1
+		weights[extract.RuleCount], weights[config.Glue.Feature], weights[config.WordPenalty.Feature] = -0.12, 0.04, -0.9
 	}
 	return weights
 }
 
-// addLMs adds language models to the model, with their initial weights.
 func (t *Trained) addLMs(files []string) {
 	for _, file := range files {
 		t.Config.AddLM(file)
-		entry := t.Config.LMs[len(t.Config.LMs)-1]
-		t.Weights[entry.Feature], t.Weights[entry.UnknownFeature] = lmWeight/float64(len(files)), lmUnknownWeight
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -32,6 +33,13 @@ func addHRSCFGFlags(cmd *cobra.Command, j *train.Job) {
 	flags.IntVar(&j.EMParts, "em-parts", 0, fmt.Sprintf("parts of the corpus in the cross-validating EM of hr-scfg (default %d)", hrscfg.DefaultParts))
 	flags.IntVar(&j.EMIterations, "em-iterations", 0, fmt.Sprintf("its iterations (default %d)", hrscfg.DefaultIterations))
 	flags.Float64Var(&j.MinCount, "min-count", 0, fmt.Sprintf("drop the structural rules whose expected `COUNT` is lower (default %v)", hrscfg.DefaultMinCount))
+}
+
+func addRescoringFlags(cmd *cobra.Command, j *train.Job) {
+	heading(cmd, "Rescoring")
+	cmd.Flags().StringVar(&j.Rescoring, "rescoring", "", fmt.Sprintf(
+		"`MODELS` that judge whole translations: %s, or some of %s (default all, but none for characters, hr-scfg or a tiny corpus)",
+		train.NoRescoring, strings.Join(train.RescoringModels(), ",")))
 }
 
 func addOrderFlags(cmd *cobra.Command, o *train.Order) {

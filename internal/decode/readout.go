@@ -7,6 +7,7 @@ import (
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/phrase"
@@ -23,6 +24,7 @@ type Reader struct {
 	derivation feature.Derivation
 	fillers    []feature.Filler // a stack, as is positions
 	positions  []int
+	path       []string // in a lattice: the word taken from each position, if any
 	run        [][]lm.Word
 	text       []byte
 }
@@ -48,9 +50,11 @@ func (r *Reader) Read(steps []chart.Step, links, tree bool) (h Hypothesis) {
 			r.applyToAll(f, steps)
 		}
 	}
-	for _, f := range features.Rescorers {
-		f.Rescore(&r.derivation, features.Values)
+	var found []feature.Link
+	if links {
+		found = append([]feature.Link{}, r.derivation.Links...)
 	}
+	r.runRescorers()
 	if r.stacks != nil {
 		r.stacks.AddChunking(steps)
 	}
@@ -58,9 +62,7 @@ func (r *Reader) Read(steps []chart.Step, links, tree bool) (h Hypothesis) {
 		features.Values.Add(input.WordFeature, input.WordValue*float64(len(s.Words)))
 	}
 	h = r.finish()
-	if links {
-		h.Links = append([]feature.Link{}, r.derivation.Links...)
-	}
+	h.Links = found
 	if tree && r.stacks != nil {
 		h.Tree = r.phraseTree(steps)
 	} else if tree {
@@ -71,12 +73,46 @@ func (r *Reader) Read(steps []chart.Step, links, tree bool) (h Hypothesis) {
 
 // Rescore returns what the rescoring features add to the search's score of a derivation.
 func (r *Reader) Rescore(steps []chart.Step) float32 {
-	features := r.sentence.Features
 	r.readOutput(steps, true)
-	for _, f := range features.Rescorers {
-		f.Rescore(&r.derivation, features.Values)
+	r.runRescorers()
+	return r.sentence.Features.Values.Score()
+}
+
+func (r *Reader) runRescorers() {
+	s, d := r.sentence, &r.derivation
+	if len(s.Features.Rescorers) == 0 {
+		return
 	}
-	return features.Values.Score()
+	d.Source = s.Words
+	if s.Chart.Arcs != nil {
+		r.closeUpPath()
+	}
+	for _, f := range s.Features.Rescorers {
+		f.Rescore(d, s.Features.Values)
+	}
+}
+
+// closeUpPath makes a sentence of the derivation's path through a lattice, and points the links at its words.
+func (r *Reader) closeUpPath() {
+	d, next := &r.derivation, 0
+	d.Source = r.path[:0]
+	for position, word := range r.path {
+		for ; next < len(d.Links) && d.Links[next].Source == position; next++ {
+			d.Links[next].Source = len(d.Source)
+		}
+		if word != "" {
+			d.Source = append(d.Source, word)
+		}
+	}
+}
+
+// Hash returns a number that is equal for derivations that read the same.
+func (r *Reader) Hash(steps []chart.Step) (hash uint64) {
+	r.readOutput(steps, false)
+	for _, symbol := range r.derivation.Target {
+		hash = flat.Mix(hash, uint64(r.sentence.Lexicon.Printed(symbol)))
+	}
+	return hash
 }
 
 // filler returns the steps that fill gap k of the first step.
@@ -103,8 +139,25 @@ func (r *Reader) readOutput(steps []chart.Step, links bool) {
 	d := &r.derivation
 	d.Target, d.Links = d.Target[:0], d.Links[:0]
 	r.appendOutput(steps, links)
+	if links && r.sentence.Chart.Arcs != nil {
+		r.readPath(steps)
+	}
 	slices.SortFunc(d.Links, func(a, b feature.Link) int { return cmp.Or(a.Source-b.Source, a.Target-b.Target) })
 	d.Links = slices.Compact(d.Links)
+}
+
+// readPath sets r.path to the words of a lattice that a derivation takes.
+func (r *Reader) readPath(steps []chart.Step) {
+	r.path = flat.Zeroed(r.path, len(r.sentence.Words))
+	for i := range steps {
+		a := r.application(steps[i:])
+		words := r.sentence.AppendSource(nil, a)
+		for k, position := range a.Sentence.Positions(a) {
+			if position >= 0 {
+				r.path[position] = words[k]
+			}
+		}
+	}
 }
 
 func (r *Reader) appendOutput(steps []chart.Step, withLinks bool) {

@@ -1,20 +1,16 @@
 package decode
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/stele-mt/stele/chart"
 	"github.com/stele-mt/stele/cube"
 	"github.com/stele-mt/stele/grammar"
+	"github.com/stele-mt/stele/internal/flat"
 	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/internal/search"
 	"github.com/stele-mt/stele/phrase"
 )
-
-// rescoreDepth is how many distinct translations rescoring features choose from, at least.
-const rescoreDepth = 100
 
 // worker is the memory for translating one sentence at a time.
 type worker struct {
@@ -25,6 +21,8 @@ type worker struct {
 	stacks   phrase.Search
 
 	kBest   chart.KBest
+	climber chart.Climber
+	seen    flat.Table   // the translations that rescoring has met
 	steps   []chart.Step // of all the derivations found, end to end
 	found   []derivation
 	printed []grammar.Symbol
@@ -56,18 +54,17 @@ func (w *worker) translate(ctx context.Context, in rules.Input, options *search.
 	if len(w.sentence.Features.Rescorers) > 0 {
 		o.NBest = max(o.NBest, rescoreDepth)
 	}
-	err := w.search(ctx)
+	err := w.search(ctx, wanted)
 	if err == nil && len(w.found) < wanted && o.SumDerivations == 0 && o.Beamed() {
 		// The beams left too few translations, as they can in a very short sentence.
 		o.Search, o.PopLimit = search.Cube, max(o.PopLimit, wanted)
-		err = w.search(ctx)
+		err = w.search(ctx, wanted)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if len(w.found) > wanted {
-		w.rescore()
-		w.found = w.found[:wanted]
+		w.keepBest(wanted)
 	}
 	hypotheses := make([]Hypothesis, 0, len(w.found))
 	for _, d := range w.found {
@@ -84,7 +81,7 @@ func (w *worker) translate(ctx context.Context, in rules.Input, options *search.
 }
 
 // search runs the search of the model's system, and finds the best derivations in its forest.
-func (w *worker) search(ctx context.Context) (err error) {
+func (w *worker) search(ctx context.Context, wanted int) (err error) {
 	forest := &w.cubes.Forest
 	if w.reader.stacks != nil {
 		forest, err = &w.stacks.Forest, w.stacks.Run(ctx, w.sentence)
@@ -94,13 +91,17 @@ func (w *worker) search(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	w.steps, w.found = w.steps[:0], w.found[:0]
+	if w.climbs() {
+		w.climb(ctx, forest, wanted)
+		return ctx.Err()
+	}
 	o := &w.options
 	var yields chart.Yields
 	if o.NBest > 1 && !o.AllDerivations && o.SumDerivations == 0 {
 		yields = w
 	}
 	w.kBest.Reset(forest, yields)
-	w.steps, w.found = w.steps[:0], w.found[:0]
 	for len(w.found) < max(o.NBest, o.SumDerivations) && ctx.Err() == nil {
 		steps, score, ok := w.kBest.Next(w.steps)
 		if !ok {
@@ -122,13 +123,4 @@ func (w *worker) Target(rule int32) []grammar.Symbol {
 		w.printed = append(w.printed, w.sentence.Lexicon.Printed(symbol))
 	}
 	return w.printed
-}
-
-// rescore orders the derivations with the rescoring features, so that only the best need to be read out.
-func (w *worker) rescore() {
-	for i := range w.found {
-		d := &w.found[i]
-		d.score += w.reader.Rescore(w.steps[d.start:d.end])
-	}
-	slices.SortStableFunc(w.found, func(a, b derivation) int { return cmp.Compare(b.score, a.score) })
 }

@@ -39,9 +39,13 @@ func (m *Model) openFeatures() error {
 
 // ruleValues declares the features that stand in the rules of the grammars and of the built-in sources.
 func (m *Model) ruleValues() feature.Declared {
+	copying := -0.05
+	if m.Config.System == model.HRSCFG {
+		copying = -0.5
+	}
 	scores := feature.Declared{
-		{Name: m.Config.Copy.Feature},
-		{Name: m.Config.Glue.Feature, Optional: m.ownGlue},
+		{Name: m.Config.Copy.Feature, Initial: copying},
+		{Name: m.Config.Glue.Feature, Initial: 0.08, Optional: m.ownGlue},
 		{Name: model.InputProbability, Optional: true},
 	}
 	if seen := m.Config.SeenWords; seen != nil {
@@ -75,6 +79,26 @@ func (w *Weighted) Scores() []feature.Score {
 	}
 	delete(byName, "")
 	return slices.SortedFunc(maps.Values(byName), func(a, b feature.Score) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// InitialWeights returns the weights that the features start with, under the model's own way to
+// match labels. It leaves out the values that a grammar brings, which only its maker knows.
+func (m *Model) InitialWeights() model.Weights {
+	weights := model.Weights{}
+	for _, f := range m.features {
+		_, soft := f.(*feature.Substitution)
+		_, declared := f.(feature.Declared)
+		_, preference := f.(*feature.Preference)
+		if match := m.Config.Search.Match; soft && match != model.Soft || preference && match != model.Preference {
+			continue
+		}
+		for _, score := range f.Scores() {
+			if score.Name != "" && (score.Initial != 0 || !score.Optional && !declared) {
+				weights[score.Name] = score.Initial
+			}
+		}
+	}
+	return weights
 }
 
 // IsSparse reports whether a name is that of a feature which only some rules or derivations have.

@@ -61,7 +61,7 @@ type table struct {
 // Open maps the files that config names in dir.
 func Open(dir string, config model.Config) (*Model, error) {
 	m := &Model{Dir: dir, Config: config, copyLabel: grammar.Unknown, Unary: map[grammar.Label]bool{}}
-	for _, open := range [...]func() error{m.openLMs, m.openGrammars, m.openSeenWords, m.openFeatures, m.Err} {
+	for _, open := range [...]func() error{m.openLMs, m.openGrammars, m.openSeenWords, m.openFeatures, m.openRescorers, m.Err} {
 		if err := binfmt.Guard(open); err != nil {
 			return nil, errors.Join(err, m.Close())
 		}

@@ -1,6 +1,10 @@
 package extract
 
-import "math"
+import (
+	"math"
+
+	"github.com/stele-mt/stele/feature"
+)
 
 // The names of the features. All but RuleCount and the indicators are natural logarithms.
 const (
@@ -32,22 +36,43 @@ const (
 )
 
 // Features returns the names of the features that every rule has, in the order of their ids.
-func (o *Options) Features() []string {
-	names := []string{LogPSourceGivenTarget, LogPTargetGivenSource, LogLexSourceGivenTarget, LogLexTargetGivenSource, RuleCount}
-	if o.Reordering {
-		names = append(names, ReorderBackMonotone, ReorderBackSwap, ReorderBackDiscontinuous,
-			ReorderNextMonotone, ReorderNextSwap, ReorderNextDiscontinuous)
-	}
-	if o.strict() {
-		names = append(names, LogPLabelledSourceGivenTarget, LogPLabelledTargetGivenSource)
-	}
-	if o.Indicators {
-		names = append(names, RuleSeenOnce, RuleSeenTwice, SourceSeenOnce)
-	}
-	if o.Indicators && o.MaxGaps > 0 {
-		names = append(names, OneGap, TwoGaps)
+func (o *Options) Features() (names []string) {
+	for _, score := range o.declared(o.strict(), o.Reordering) {
+		names = append(names, score.Name)
 	}
 	return names
+}
+
+// Scores returns those features with their initial weights, but for the columns
+// of the reordering model, which feature.Reordering describes.
+func (o *Options) Scores() []feature.Score { return o.declared(o.Mode == Strict, false) }
+
+func (o *Options) declared(strict, reordering bool) []feature.Score {
+	var scores []feature.Score
+	add := func(initial float64, names ...string) {
+		for _, name := range names {
+			scores = append(scores, feature.Score{Name: name, Initial: initial})
+		}
+	}
+	add(0.08, LogPSourceGivenTarget)
+	add(0.12, LogPTargetGivenSource)
+	add(0.06, LogLexSourceGivenTarget)
+	add(0.02, LogLexTargetGivenSource)
+	add(-0.02, RuleCount)
+	if reordering {
+		add(0, ReorderBackMonotone, ReorderBackSwap, ReorderBackDiscontinuous, ReorderNextMonotone, ReorderNextSwap, ReorderNextDiscontinuous)
+	}
+	if strict {
+		add(0.01, LogPLabelledSourceGivenTarget)
+		add(0.02, LogPLabelledTargetGivenSource)
+	}
+	if o.Indicators {
+		add(0, RuleSeenOnce, RuleSeenTwice, SourceSeenOnce)
+	}
+	if o.Indicators && o.MaxGaps > 0 {
+		add(0, OneGap, TwoGaps)
+	}
+	return scores
 }
 
 // count is a fixed-point number of occurrences. Sums of integers do not depend
