@@ -112,7 +112,8 @@ func (w *writer) dropStrays() {
 			return false
 		}
 		isSyntax := p.form == "%" && hasPercent || p.form == `\` || p.form == "<" || p.form == ">"
-		return IsClass(p.form) || slices.Contains(spans, p.form) || bracketDirection(p.form) != alone || isSyntax && !w.isCopy(p)
+		return IsClass(p.form) || p.form == Blank && w.target.Mode == Words && w.line.language.Mode == Characters ||
+			slices.Contains(spans, p.form) || bracketDirection(p.form) != alone || isSyntax && !w.isCopy(p)
 	})
 }
 

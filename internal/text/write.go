@@ -178,7 +178,7 @@ func (w *writer) spell(i int) {
 		before := w.tokenAt(p.source - 1)
 		followsName := before != nil && (before.kind == protected || p.source > 1 && unicode.IsUpper(first(before.spelling)))
 		p.text, p.isVerbatim = w.target.Numerals.rewrite(w.line.text[t.start:t.end], &w.line.language.Numerals, followsName), true
-	case hasUsual && p.role > numeral:
+	case hasUsual && p.role > numeral && (w.target.Mode == Words || t != nil): // a model of characters chooses its own spelling
 		p.text = usual
 	case t != nil:
 		p.text, p.isVerbatim = w.line.text[t.start:t.end], true

@@ -65,6 +65,8 @@ func TestWrite(t *testing.T) {
 		{"letters that Unicode calls capitals", codec(cherokee, en), "ᎣᏏᏲ ᎡᎶᎯ ᏣᎳᎩ.", "the@0 dog@1 .@3", "The dog."},
 		{"a script with no capitals", codec(en, georgian), "THE HOUSE", "სახლი@1", "სახლი"},
 		{"a text with none", codec(en, learn("all in small letters.")), "The house", "all@0", "all"},
+		{"a blank that is copied", codec(characters(), en), "a b", "a@1 ▁@2 b@3", "A b"},
+		{"characters keep their spelling", codec(characters(), Learn(Characters, []string{"it’s"}, true)), "d'", "▁ d@1 '@2 ▁", "d'"},
 		{"characters to words", codec(characters(), en), "犬。<b>家</b>", "the dog@1 .", "The dog. <b>The dog.</b>"},
 	} {
 		if got := rewrite(t, c.codec, c.source, Request{}, answer(c.translation)); got != c.want {
