@@ -19,9 +19,9 @@ type cell struct {
 
 	matches  []int32
 	corner   []int32  // the best filler of each gap of a cube
-	previous [1]int32 // the pile of the last round of unary rules
+	previous [1]int32 // the bin of the last round of unary rules
 	shuffler rand.PCG
-	contest
+	candidateSet
 }
 
 func (s *Search) begin(b budget) {
@@ -42,7 +42,7 @@ func (s *Search) fill(ctx context.Context, id int32, b budget) error {
 		if s.guided {
 			lag = s.lags[match]
 		}
-		s.seed(cubes{side: m.Side, piles: c.GapsOf(m), lag: lag})
+		s.seed(cubes{side: m.Side, bins: c.GapsOf(m), lag: lag})
 	}
 	if _, err := s.drain(ctx); err != nil {
 		return err
@@ -62,7 +62,7 @@ func (s *Search) fill(ctx context.Context, id int32, b budget) error {
 func (s *Search) matchesOf(span chart.Cell) []int32 {
 	matches := s.matches[:0]
 	for match := span.FirstMatch; match < span.LastMatch; match++ {
-		if !s.guided || s.lags[match] <= s.reach {
+		if !s.guided || s.lags[match] != skipped {
 			matches = append(matches, match)
 		}
 	}
@@ -88,12 +88,12 @@ func (s *Search) matchesOf(span chart.Cell) []int32 {
 // before, so that no node comes to depend on itself. The rounds share one limit.
 func (s *Search) applyUnary(ctx context.Context, span chart.Cell, first int32, b budget) error {
 	for round := 0; round < s.sentence.UnaryDepth && b.limit > 0 && int(first) < len(s.items); round++ {
-		s.piles = append(s.piles, pile{})
-		s.previous[0] = int32(len(s.piles) - 1)
+		s.bins = append(s.bins, bin{})
+		s.previous[0] = int32(len(s.bins) - 1)
 		s.chain(s.previous[0], first)
 		s.begin(b)
 		for _, side := range s.sentence.Chart.Unary {
-			s.seed(cubes{side: side, piles: s.previous[:]})
+			s.seed(cubes{side: side, bins: s.previous[:]})
 		}
 		pops, err := s.drain(ctx)
 		if err != nil {
@@ -106,10 +106,10 @@ func (s *Search) applyUnary(ctx context.Context, span chart.Cell, first int32, b
 	return nil
 }
 
-// cubes are those that a side has over some piles: one for each of its lists of rules.
+// cubes are those that a side has over some bins: one for each of its lists of rules.
 type cubes struct {
 	side  int32
-	piles []int32
+	bins  []int32
 	lag   float32
 	done  int  // how many have been started
 	alone bool // only the next one is meant
@@ -118,15 +118,15 @@ type cubes struct {
 // seed starts on the cubes, best first, until the next cannot reach the floor.
 func (s *Search) seed(c cubes) {
 	s.corner = s.corner[:0]
-	for _, id := range c.piles {
-		best := s.piles[id].best
+	for _, id := range c.bins {
+		best := s.bins[id].best
 		if best == 0 {
 			return
 		}
 		s.corner = append(s.corner, best)
 	}
 	heads, ceiling := s.sentence.Heads(c.side), s.ceiling()
-	if s.strict && len(c.piles) > 0 && s.sentence.Chart.Sides[c.side].Table >= 0 {
+	if s.strict && len(c.bins) > 0 && s.sentence.Chart.Sides[c.side].Table >= 0 {
 		s.seedByLabels(c, heads, ceiling)
 		return
 	}

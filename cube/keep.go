@@ -17,27 +17,29 @@ type candidate struct {
 	score    float32
 	state    feature.State
 	rule     int32
-	fillers  int32 // where they start in contest.fillers
+	fillers  int32 // where they start in candidateSet.fillers
 	chain    int32 // along which its fillers advance
 }
 
-// contest holds the candidates of a cell. Those with the same states and, under
+// candidateSet holds the candidates of a cell. Those with the same states and, under
 // strict matching, the same label become one item, with the score of the best.
-type contest struct {
+type candidateSet struct {
 	candidates []candidate
 	fillers    []int32
 	recombiner search.Recombiner
-	crowded    int // the number of winners at which to look at the limit again
+	leaders    flat.Table // by keyOf: a search.Place
+	crowded    int        // the number of winners at which to look at the limit again
 	order      []uint64
 }
 
-func (c *contest) reset(limit int, keepLosers bool) {
+func (c *candidateSet) reset(limit int, keepLosers bool) {
 	c.candidates, c.fillers = append(c.candidates[:0], candidate{}), c.fillers[:0]
 	c.recombiner.Reset(keepLosers)
+	c.leaders.Clear()
 	c.crowded = limit + limit/2
 }
 
-func (c *contest) newCandidate(fragment lm.Fragment, total float32, state feature.State, rule int32, fillers int, chain int32) int32 {
+func (c *candidateSet) newCandidate(fragment lm.Fragment, total float32, state feature.State, rule int32, fillers int, chain int32) int32 {
 	id := len(c.candidates)
 	c.candidates = slices.Grow(c.candidates, 1)[:id+1]
 	// Field by field: a literal would be built on the stack and copied, which stalls the processor.
@@ -54,16 +56,21 @@ func appendFew(list, few []int32) []int32 {
 	return list
 }
 
+// keyOf returns what candidates must have in common to recombine, but for the stateful features' state.
+func (s *Search) keyOf(fragment lm.Fragment, rule int32) uint64 {
+	switch {
+	case s.final:
+		return 0
+	case s.strict:
+		return flat.Mix(flat.Pair(fragment.Left, fragment.Right), uint64(s.sentence.Rules[rule].LHS))
+	}
+	return flat.Pair(fragment.Left, fragment.Right)
+}
+
 // placeOf returns where the cell notes its winner among the candidates that end like the given one.
 func (s *Search) placeOf(fragment lm.Fragment, state feature.State, rule int32) search.Place {
-	if s.final {
-		return s.recombiner.PlaceOf(0)
-	}
-	key := flat.Pair(fragment.Left, fragment.Right)
-	if s.strict {
-		key = flat.Mix(key, uint64(s.sentence.Rules[rule].LHS))
-	}
-	if s.stateful {
+	key := s.keyOf(fragment, rule)
+	if s.stateful && !s.final {
 		key = flat.Mix(key, uint64(s.features.Key(state)))
 	}
 	return s.recombiner.PlaceOf(key)
@@ -113,9 +120,9 @@ func (s *Search) keep(span chart.Cell) {
 	}
 }
 
-// chain links the items from first onwards, best first, as the given pile.
+// chain links the items from first onwards, best first, as the given bin.
 func (s *Search) chain(id, first int32) {
-	p := &s.piles[id]
+	p := &s.bins[id]
 	order := s.order[:0]
 	for i := int32(len(s.items)) - 1; i >= first; i-- {
 		order = append(order, chart.Priority(s.items[i].score, i))

@@ -37,8 +37,8 @@ type item struct {
 	feature.Filler
 }
 
-// pile is the items that can fill a gap: those of a cell, or of one round of unary rules.
-type pile struct {
+// bin is the items that can fill a gap: those of a cell, or of one round of unary rules.
+type bin struct {
 	best     int32
 	wildcard int32 // the best copied word or given translation; these fill a gap of any label
 }
@@ -58,11 +58,12 @@ type Search struct {
 	shuffleSeed  uint64
 
 	items []item
-	piles []pile // by cell, then those of unary rounds
+	bins  []bin // by cell, then those of unary rounds
 	labelIndex
 	cell
 	frontier
-	scout
+	estimates
+	beams beams
 	sweep
 }
 
@@ -83,11 +84,13 @@ func (s *Search) Run(ctx context.Context, sentence *rules.Sentence) error {
 	}
 	s.guided = s.options.Beamed()
 	if s.guided {
-		s.explore()
+		s.beams = newBeams(sentence)
+		s.estimateInside(s.beams.features.Typical)
+		s.estimateOutside()
 		if err := s.fillChart(ctx); err != nil || s.Forest.Root != 0 {
 			return err
 		}
-		// Only strict labels can strand the guided search, since the scout ignores them.
+		// Only strict labels can strand the guided search, since its first pass ignores them.
 		s.guided = false
 	}
 	return s.fillChart(ctx)
@@ -97,7 +100,7 @@ func (s *Search) fillChart(ctx context.Context) error {
 	c := &s.sentence.Chart
 	s.Forest.Reset()
 	s.items = append(s.items[:0], item{})
-	s.piles = append(s.piles[:0], make([]pile, len(c.Cells))...)
+	s.bins = append(s.bins[:0], make([]bin, len(c.Cells))...)
 	s.clearLabels(len(c.Sides))
 	for id := range int32(len(c.Cells)) {
 		if b := s.budgetOf(id); b.limit > 0 {
@@ -106,7 +109,7 @@ func (s *Search) fillChart(ctx context.Context) error {
 			}
 		}
 	}
-	s.Forest.Root = s.piles[len(c.Cells)-1].best
+	s.Forest.Root = s.bins[len(c.Cells)-1].best
 	return nil
 }
 

@@ -10,8 +10,8 @@ import (
 
 // labelIndex finds the tuples that do.
 type labelIndex struct {
-	byLabel   flat.Table // the best item of a pile and label
-	labelBits []labelSet // by pile
+	byLabel   flat.Table // the best item of a bin and label
+	labelBits []labelSet // by bin
 	firstKey  []int32    // by side: 1 + where its keys start, once they are made
 	keys      []listKey
 }
@@ -22,7 +22,7 @@ type listKey struct {
 	outer [2]grammar.Label // of the first and the last gap
 }
 
-// labelSet has a bit for each label of a pile's items. Many labels share bits.
+// labelSet has a bit for each label of a bin's items. Many labels share bits.
 type labelSet [labelWords]uint64
 
 const labelWords = 128
@@ -39,13 +39,13 @@ func (x *labelIndex) clearLabels(sides int) {
 	x.firstKey, x.keys = flat.Zeroed(x.firstKey, sides), x.keys[:0]
 }
 
-// resetLabelBits leaves a pile with no labels or, if it has a wildcard, with all.
+// resetLabelBits leaves a bin with no labels or, if it has a wildcard, with all.
 func (s *Search) resetLabelBits(id int32) {
-	if missing := len(s.piles) - len(s.labelBits); missing > 0 {
+	if missing := len(s.bins) - len(s.labelBits); missing > 0 {
 		s.labelBits = append(s.labelBits, make([]labelSet, missing)...)
 	}
 	var word uint64
-	if s.piles[id].wildcard != 0 {
+	if s.bins[id].wildcard != 0 {
 		word = ^word
 	}
 	for i := range s.labelBits[id] {
@@ -73,10 +73,10 @@ func (s *Search) seedByLabels(c cubes, heads []int32, ceiling float32) {
 	if c.alone {
 		end = c.done + 1
 	} else if batch := 2*c.done + firstBatch; batch < end && !s.guided {
-		s.postpone(cubes{side: c.side, piles: c.piles, done: batch}, keys[batch].score+ceiling)
+		s.postpone(cubes{side: c.side, bins: c.bins, done: batch}, keys[batch].score+ceiling)
 		end = batch
 	}
-	first, last := &s.labelBits[c.piles[0]], &s.labelBits[c.piles[len(c.piles)-1]]
+	first, last := &s.labelBits[c.bins[0]], &s.labelBits[c.bins[len(c.bins)-1]]
 	for i := c.done; i < end; i++ {
 		key := &keys[i]
 		if key.score+ceiling < s.floor {
@@ -86,15 +86,15 @@ func (s *Search) seedByLabels(c cubes, heads []int32, ceiling float32) {
 			continue
 		}
 		labels := key.outer[:]
-		if len(c.piles) > len(labels) {
+		if len(c.bins) > len(labels) {
 			labels = s.sentence.GapsOf(&s.sentence.Rules[heads[i]])
 		}
-		if !s.matchLabels(c.piles, labels) {
+		if !s.matchLabels(c.bins, labels) {
 			continue
 		}
 		if !s.guided && i >= firstBatch && !c.alone {
 			// Its fillers are mostly too poor for the queue ever to come down to it.
-			s.postpone(cubes{side: c.side, piles: c.piles, done: i, alone: true}, s.plusCorner(key.score))
+			s.postpone(cubes{side: c.side, bins: c.bins, done: i, alone: true}, s.plusCorner(key.score))
 		} else if key.score+s.ceiling() >= s.floor {
 			s.start(heads[i], sameLabel, c.lag)
 		}
@@ -102,11 +102,11 @@ func (s *Search) seedByLabels(c cubes, heads []int32, ceiling float32) {
 }
 
 // matchLabels sets s.corner to the best fillers that have the given labels, if there are such.
-func (s *Search) matchLabels(piles []int32, labels []grammar.Label) bool {
-	for k, id := range piles {
+func (s *Search) matchLabels(bins []int32, labels []grammar.Label) bool {
+	for k, id := range bins {
 		best := s.byLabel.Get(flat.Pair(id, labels[k]))
 		if best == 0 {
-			if best = s.piles[id].wildcard; best == 0 {
+			if best = s.bins[id].wildcard; best == 0 {
 				return false
 			}
 		}

@@ -68,7 +68,7 @@ func Write(ctx context.Context, dir string, size Size) (Files, error) {
 	for i := range inputs {
 		inputs[i] = g.sentence()
 	}
-	weights := model.Weights{"Direct": -0.5, "Inverse": -0.4, "Lexical": -0.2, "Count": 0.15, "Singleton": -0.4,
+	weights := model.Weights{"Direct": -1.2, "Inverse": -0.6, "Lexical": -0.3, "Count": 0.15, "Singleton": -0.4,
 		"PassThrough": -0.3, "Glue": 0.25, "WordPenalty": -0.4, "LanguageModel": 0.5}
 	for _, file := range []struct {
 		path  string
