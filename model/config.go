@@ -36,22 +36,23 @@ const Hiero = "hiero"
 
 // Config is the content of model.toml.
 type Config struct {
-	System      string      `toml:"system"`
-	Languages   Languages   `toml:"languages,omitempty"`
-	Grammars    []Grammar   `toml:"grammar"`
-	LMs         []LM        `toml:"lm"`
-	WordPenalty WordPenalty `toml:"word_penalty"`
-	Glue        Glue        `toml:"glue"`
-	Copy        Copy        `toml:"copy"`
-	Search      Search      `toml:"search"`
-	Text        Text        `toml:"text,omitempty"`
-	Phrases     *Phrases    `toml:"phrases,omitempty"`
-	SeenWords   *SeenWords  `toml:"seen_words,omitempty"`
-	Rescoring   Rescoring   `toml:"rescoring,omitempty"`
-	Factors     *Factors    `toml:"factors,omitempty"`
-	RuleCounts  []RuleCount `toml:"rule_count,omitempty"`
-	Input       Input       `toml:"input,omitempty"`
-	Origin      *Origin     `toml:"origin,omitempty"`
+	System       string        `toml:"system"`
+	Languages    Languages     `toml:"languages,omitempty"`
+	Grammars     []Grammar     `toml:"grammar"`
+	LMs          []LM          `toml:"lm"`
+	WordPenalty  WordPenalty   `toml:"word_penalty"`
+	Glue         Glue          `toml:"glue"`
+	Copy         Copy          `toml:"copy"`
+	Search       Search        `toml:"search"`
+	Text         Text          `toml:"text,omitempty"`
+	Phrases      *Phrases      `toml:"phrases,omitempty"`
+	SeenWords    *SeenWords    `toml:"seen_words,omitempty"`
+	UnknownWords *UnknownWords `toml:"unknown_words,omitempty"`
+	Rescoring    Rescoring     `toml:"rescoring,omitempty"`
+	Factors      *Factors      `toml:"factors,omitempty"`
+	RuleCounts   []RuleCount   `toml:"rule_count,omitempty"`
+	Input        Input         `toml:"input,omitempty"`
+	Origin       *Origin       `toml:"origin,omitempty"`
 	// Format comes last, so that a truncated file is known by its absence.
 	Format Format `toml:"format"`
 }
@@ -117,6 +118,13 @@ type Copy struct {
 	Others         []CopyLabel `toml:"other,omitempty"`
 }
 
+// UnknownWords names the files from which the translations of a word with no rule are guessed.
+type UnknownWords struct {
+	Lexicon string `toml:"lexicon"`
+	// Spelling is an n-gram model for transliteration, if the languages have different scripts.
+	Spelling string `toml:"spelling,omitempty"`
+}
+
 // Search holds the model's defaults for decoding.
 type Search struct {
 	Match Match `toml:"match"`
@@ -180,7 +188,8 @@ func (c *Config) Files() []string {
 	for _, lm := range c.LMs {
 		files = append(files, lm.File)
 	}
-	for _, file := range [...]string{c.Text.Source, c.Text.Target} {
+	unknown := cmp.Or(c.UnknownWords, new(UnknownWords))
+	for _, file := range [...]string{c.Text.Source, c.Text.Target, unknown.Lexicon, unknown.Spelling} {
 		if file != "" {
 			files = append(files, file)
 		}

@@ -41,6 +41,8 @@ type Job struct {
 	// Rescoring is NoRescoring, or some of RescoringModels with commas between. The default is all
 	// of them, but none for characters, for an HR-SCFG, or under MinRescoringWords.
 	Rescoring string `toml:"rescoring,omitempty"`
+	// UnknownWords is GuessUnknown or CopyUnknown. The default is to guess, but for characters and for an HR-SCFG.
+	UnknownWords string `toml:"unknown-words,omitempty"`
 	// MaxSpan is the most words that the decoder lets a rule cover.
 	MaxSpan int `toml:"max-span,omitempty"`
 	// TableLimit is the number of rules tried for each source side, or stele.Unlimited.
@@ -189,7 +191,7 @@ func (j Job) Complete() (Job, error) {
 	if at < 0 {
 		return j, fmt.Errorf("unknown system %q: want one of %s", j.System, strings.Join(Systems(), ", "))
 	}
-	if err := cmp.Or(j.checkData(), j.Cluster.Check(), j.checkOrder(), j.checkRescoring(), j.checkEM(), j.completeForcing(), systems()[at].complete(&j), j.complete()); err != nil {
+	if err := cmp.Or(j.checkData(), j.Cluster.Check(), j.checkOrder(), j.checkRescoring(), j.checkUnknownWords(), j.checkEM(), j.completeForcing(), systems()[at].complete(&j), j.complete()); err != nil {
 		return j, err
 	}
 	order := DefaultLMOrder

@@ -13,7 +13,7 @@ import (
 // filterInput returns the tokens of all that the model has to translate, or nil if that is anything.
 func (p *pipeline) filterInput() (input []string, err error) {
 	if p.isRehearsal {
-		return p.rehearsalInput()
+		return p.store.ReadLines(p.corpus.DevSource)
 	}
 	if len(p.Filters) == 0 {
 		return nil, nil

@@ -9,7 +9,6 @@ import (
 	"bufio"
 	"context"
 	"maps"
-	"slices"
 
 	"github.com/stele-mt/stele/train/corpus"
 )
@@ -83,15 +82,4 @@ func blankOut[Line any](lines []Line, places []int) []Line {
 		lines[place] = blank
 	}
 	return lines
-}
-
-// rehearsalInput returns what the rehearsal's rules must translate: the dev set, and
-// each word of the corpus by itself, since it may stand in for an unknown one.
-func (p *pipeline) rehearsalInput() ([]string, error) {
-	dev, err := p.store.ReadLines(p.corpus.DevSource)
-	if err != nil {
-		return nil, err
-	}
-	source, err := p.loadText(p.corpus.Training.Source)
-	return slices.Concat(dev, source.Vocabulary.All()), err
 }

@@ -102,7 +102,7 @@ func Build(ctx context.Context, job Job, work string) (*Trained, error) {
 	if err := p.run(ctx, []step{(*pipeline).readCorpus, (*pipeline).alignWords}); err != nil {
 		return nil, err
 	}
-	common := []step{(*pipeline).addLanguageModels, (*pipeline).addSeenWords, (*pipeline).addRescorers}
+	common := []step{(*pipeline).addLanguageModels, (*pipeline).addSeenWords, (*pipeline).addGuesser, (*pipeline).addRescorers}
 	steps := slices.Concat(common, systems()[slices.Index(Systems(), job.System)].steps)
 	if err := p.rehearse(ctx, steps); err != nil {
 		return nil, err

@@ -48,6 +48,8 @@ func (c *converter) checkSupported(arpas []string) error {
 		return fmt.Errorf("the other decoders need --arpa for each of the model's %d language models", len(c.LMs))
 	case config.System == model.Chunk || config.Factors != nil || c.Labeled || len(c.Unary) > 0:
 		return errors.New("only Stele can run this model: the others are compared on phrases or plain Hiero, without chunks, labels, factors or unary rules")
+	case config.UnknownWords != nil || config.Rescoring != model.Rescoring{}:
+		return errors.New("only Stele can run this model: train it with --rescoring none --unknown-words copy")
 	case len(config.RuleCounts) > 0 || config.Copy.Never || !config.Copy.IsPlain():
 		return errors.New("only Stele can run this model: its rule counts or its copy rule have no equal in all decoders")
 	}

@@ -36,7 +36,8 @@ func addHRSCFGFlags(cmd *cobra.Command, j *train.Job) {
 }
 
 func addRescoringFlags(cmd *cobra.Command, j *train.Job) {
-	heading(cmd, "Rescoring")
+	heading(cmd, "Unknown words and rescoring")
+	cmd.Flags().StringVar(&j.UnknownWords, "unknown-words", "", "`WAY` to translate a word with no rule: guess from its stem, its parts or its letters, or copy (default guess)")
 	cmd.Flags().StringVar(&j.Rescoring, "rescoring", "", fmt.Sprintf(
 		"`MODELS` that judge whole translations: %s, or some of %s (default all, but none for characters, hr-scfg or a tiny corpus)",
 		train.NoRescoring, strings.Join(train.RescoringModels(), ",")))

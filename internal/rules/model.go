@@ -18,6 +18,7 @@ import (
 	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/seen"
+	"github.com/stele-mt/stele/internal/unknown"
 	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/model"
 )
@@ -38,6 +39,7 @@ type Model struct {
 	files     []mappedFile
 	features  []feature.Feature
 	tables    []table
+	guesser   unknown.Guesser
 	seen      *seen.Table // of a character model
 	ownGlue   bool
 	structure *structure // of an HR-SCFG
@@ -61,7 +63,7 @@ type table struct {
 // Open maps the files that config names in dir.
 func Open(dir string, config model.Config) (*Model, error) {
 	m := &Model{Dir: dir, Config: config, copyLabel: grammar.Unknown, Unary: map[grammar.Label]bool{}}
-	for _, open := range [...]func() error{m.openLMs, m.openGrammars, m.openSeenWords, m.openFeatures, m.openRescorers, m.Err} {
+	for _, open := range [...]func() error{m.openLMs, m.openGrammars, m.openSeenWords, m.openFeatures, m.openRescorers, m.openGuesser, m.Err} {
 		if err := binfmt.Guard(open); err != nil {
 			return nil, errors.Join(err, m.Close())
 		}

@@ -73,6 +73,7 @@ type Sentence struct {
 	builtin  builtin
 	given    given
 	seen     seenWords
+	guessed  guessed
 	sources  []Source // by chart.Side.Table
 	tables   []chart.Table
 
@@ -164,6 +165,9 @@ func (s *Sentence) gatherOffers() {
 	}
 	for _, source := range s.Sources {
 		s.add(source)
+	}
+	if s.Model.guesser.Lexicon != nil {
+		s.add(&s.guessed)
 	}
 }
 

@@ -84,7 +84,7 @@ func New(m *stele.Model, match model.Match) (*Forcer, error) {
 	if config.Factors != nil {
 		return nil, errors.New("a model with factors cannot be forced")
 	}
-	config.LMs = nil
+	config.LMs, config.UnknownWords = nil, nil
 	opened, err := rules.OpenFiles(m.Dir(), config, m.Weights())
 	if err != nil {
 		return nil, err
