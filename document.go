@@ -60,6 +60,9 @@ func (m *Model) TranslateDocument(ctx context.Context, d Document, options Optio
 		Format: d.Format, Name: d.Name, Language: cmp.Or(d.Language, m.Languages().Target), UTF8: d.UTF8,
 		TextOnly: options.Tokenized || m.TakesTokens(),
 	}
+	if m.translator().Recalls(&options) {
+		reading.Recall = m.Recall
+	}
 	result, err := document.Translate(d.Content, reading, func(segments []string) (translations []string, err error) {
 		err = m.TranslateRange(ctx, segments, 0, len(segments), options, threads, func(r Result) error {
 			if r.Failure != nil {

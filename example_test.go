@@ -136,3 +136,26 @@ func ExampleModel_WithFeatures() {
 	// the black cat is asleep
 	// the black cat sleeps
 }
+
+// Teach a model a correction. Its new word then serves another sentence.
+func ExampleModel_Learn() {
+	ctx := context.Background()
+	dir := compileToyModel()
+	defer func() { _ = os.RemoveAll(dir) }()
+	m, err := stele.Open(dir)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = m.Close() }()
+
+	err = m.Learn(ctx, stele.Pair{Source: "hérisson dort", Target: "hedgehog sleeps"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := m.Translate(ctx, "hérisson", stele.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Text())
+	// Output: hedgehog
+}

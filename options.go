@@ -19,6 +19,7 @@ import (
 //	Links, Tree      bool         fill those fields of each Hypothesis
 //	Tokenized        bool         bypass the model's tokeniser: tokens go in and come out
 //	Glossary         *Glossary    terms that the output must use
+//	IgnoreLearnt     bool         translate as if the model had learnt nothing
 //	Input            Input        what a line may hold besides words
 //	SourceTrees      *Trees       the parses of the lines, for an HR-SCFG
 //	Search           Search       Guided or Cube

@@ -5,6 +5,7 @@
 package stele
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/internal/decode"
+	"github.com/stele-mt/stele/internal/learnt"
 	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/internal/text"
 	"github.com/stele-mt/stele/model"
@@ -22,29 +24,48 @@ import (
 // ErrClosed is the error of a Model after Close.
 var ErrClosed = errors.New("the model is closed")
 
-// Model is an open model. It is immutable and safe for concurrent use.
+// Model is an open model. It is safe for concurrent use, even while it learns.
 type Model struct {
 	rules   *rules.Weighted
 	decoder *decode.Decoder
 	added   []feature.Feature
 	text    *text.Codec
-	users   *atomic.Int32 // the open Models that share the mapped files
+	learnt  *learnt.Memory // nil unless the model comes from Open
+	users   *atomic.Int32  // the open Models that share the mapped files
 
 	lifetime sync.RWMutex // read-locked by each call that reads the mapped files
 	closed   bool
 }
 
-// Open maps the model in the folder dir. Replacing the model on disk afterwards
-// does not disturb the open one.
-func Open(dir string) (m *Model, err error) {
+// Open maps the model in the folder dir, and reads what it has learnt. Replacing
+// the model on disk afterwards does not disturb the open one.
+func Open(dir string) (*Model, error) { return open(context.Background(), dir) }
+
+func open(ctx context.Context, dir string) (m *Model, err error) {
 	err = model.Read(dir, func(config model.Config, weights model.Weights) (err error) {
 		m, err = OpenFiles(dir, config, weights)
 		return err
 	})
-	return m, err
+	if err != nil {
+		return nil, err
+	}
+	m.learnt = learnt.New(m.rules, m.text)
+	if err := m.Refresh(ctx); err != nil {
+		return nil, errors.Join(err, m.Close())
+	}
+	m.saveIndex()
+	return m, nil
+}
+
+// saveIndex spares the next Open the aligning of many learnt pairs, unless damage may have spoilt it.
+func (m *Model) saveIndex() {
+	if m.learnt != nil && m.rules.Err() == nil {
+		m.learnt.SaveIndex()
+	}
 }
 
 // OpenFiles maps the files in dir that config names, whatever model that folder holds.
+// The result has learnt nothing, and cannot learn.
 func OpenFiles(dir string, config model.Config, weights model.Weights) (*Model, error) {
 	codec, err := text.Open(dir, config.Text, config.Input)
 	if err != nil {
@@ -59,8 +80,8 @@ func OpenFiles(dir string, config model.Config, weights model.Weights) (*Model, 
 	return m, nil
 }
 
-// WithWeights returns a Model that shares m's files and features but has other
-// weights. Each must be closed, in any order.
+// WithWeights returns a Model that shares m's files, features and learnt pairs but has
+// other weights. Each must be closed, in any order.
 func (m *Model) WithWeights(weights model.Weights) (*Model, error) { return m.with(weights, m.added) }
 
 // WithFeatures is WithWeights for a Model with more features. Their scores have
@@ -85,7 +106,7 @@ func (m *Model) with(weights model.Weights, added []feature.Feature) (other *Mod
 	err = m.reading(func() error {
 		w, err := m.rules.Weigh(weights, added...)
 		if err == nil {
-			other = &Model{rules: w, decoder: &decode.Decoder{Model: w}, added: added, text: m.text, users: m.users}
+			other = &Model{rules: w, decoder: &decode.Decoder{Model: w}, added: added, text: m.text, learnt: m.learnt, users: m.users}
 			m.users.Add(1)
 		}
 		return err
@@ -114,6 +135,7 @@ func (m *Model) Close() error {
 	m.closed = true
 	m.decoder.FreeIdle()
 	if m.users.Add(-1) == 0 {
+		m.saveIndex()
 		return m.rules.Close()
 	}
 	return m.rules.Release()

@@ -34,7 +34,7 @@ func (m *Model) translateLine(ctx context.Context, id int, line string, options 
 }
 
 func (m *Model) translator() translate.Translator {
-	return translate.Translator{Decoder: m.decoder, Codec: m.text}
+	return translate.Translator{Decoder: m.decoder, Codec: m.text, Learnt: m.learnt}
 }
 
 // Sentences cuts a text where Translate does. The parts join to give the text again.

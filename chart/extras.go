@@ -9,7 +9,7 @@ import (
 
 // Extras are what one sentence adds to the parser's work. The zero value adds nothing.
 type Extras struct {
-	// Anchors are sides without gaps that match at one place only.
+	// Anchors are sides that match at one place only.
 	Anchors []Anchor
 	// Arcs, unless nil, make the sentence a lattice: for each position, they are the
 	// words that leave it. The tables then have NoKey at the positions of words.
@@ -29,6 +29,8 @@ type Anchor struct {
 	Start, End int
 	Table      int32
 	ID         grammar.Side
+	// GapStart and GapEnd, unless 0, are where its one gap lies. The side starts with a word.
+	GapStart, GapEnd int
 }
 
 // Arc is a word of a lattice.
@@ -111,8 +113,14 @@ func (c *Chart) copyArcs(start int, always bool) {
 
 func (c *Chart) fileAnchors(start int) {
 	for _, anchor := range c.Anchors {
-		if anchor.Start == start {
+		switch width := anchor.GapEnd - anchor.GapStart; {
+		case anchor.Start != start:
+		case width == 0:
 			c.file(c.addSide(anchor.Table, anchor.ID, 0), anchor.End)
+		case c.coverage.Next(anchor.GapStart, width) == width:
+			c.path = append(c.path, c.cellAt[anchor.GapStart*c.width+width-1])
+			c.file(c.addSide(anchor.Table, anchor.ID, 1), anchor.End)
+			c.path = c.path[:0]
 		}
 	}
 }

@@ -17,6 +17,8 @@ import (
 type Weights struct {
 	ByName model.Weights
 	Scale  float64
+
+	defaults model.Weights // for the names that ByName lacks
 }
 
 // NewWeights returns a copy of the weights of a model with the given configuration.
@@ -37,14 +39,18 @@ func NewWeights(config *model.Config, weights model.Weights) *Weights {
 	if w.Scale == 0 {
 		w.Scale = 1
 	}
+	w.defaults = model.Weights{model.InputProbability: w.Scale / math.Ln10}
+	for _, score := range Learnt() {
+		w.defaults[score.Name] = w.Scale * score.Initial
+	}
 	return w
 }
 
 // Of returns the weight of a feature, if it has one.
 func (w *Weights) Of(name string) (float64, bool) {
 	weight, ok := w.ByName[name]
-	if !ok && name == model.InputProbability {
-		return w.Scale / math.Ln10, true
+	if !ok {
+		weight, ok = w.defaults[name]
 	}
 	return weight, ok
 }

@@ -43,7 +43,7 @@ func (d *Draft) Commit(config Config, weights Weights, keep ...string) error {
 	if err := d.AddNamed(staged, content(weights.Text())); err != nil {
 		return err
 	}
-	d.sync()
+	atomicfile.SyncFolder(d.Dir)
 	if err := d.AddNamed(ConfigFile, content(text)); err != nil {
 		return err
 	}
@@ -137,15 +137,8 @@ func readTextFiles(dir string) (textFiles, error) {
 	return textFiles{config, weights}, nil
 }
 
-// sync keeps a power cut from undoing the renames so far but not later ones, on systems that allow it.
-func (d *Draft) sync() {
-	if folder, err := os.Open(d.Dir); err == nil {
-		_, _ = folder.Sync(), folder.Close()
-	}
-}
-
 func (d *Draft) removeAllBut(keep []string) error {
-	d.sync()
+	atomicfile.SyncFolder(d.Dir)
 	entries, err := os.ReadDir(d.Dir)
 	for _, entry := range entries {
 		name := entry.Name()

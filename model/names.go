@@ -14,6 +14,9 @@ import (
 // WorkDir is the folder, inside a model's, that holds the stages of training until it ends.
 const WorkDir = "stele-work"
 
+// LearntDir is the folder, inside a model's, that holds the pairs that it has learnt. No commit touches it.
+const LearntDir = "learnt"
+
 // keptInfix is in the names of the copies that keep makes, as in weights.kept-1.
 const keptInfix = ".kept-"
 
@@ -47,7 +50,7 @@ func contentsOf(dir string) (c contents, err error) {
 			c.config = true
 		case IsFileName(name):
 			c.binaries = true
-		case name != WorkDir && name != atomicfile.LockFile && !isTemporary(name) && !isClutter(name):
+		case name != WorkDir && name != LearntDir && name != atomicfile.LockFile && !isTemporary(name) && !isClutter(name):
 			c.others = true
 		}
 	}
@@ -72,7 +75,9 @@ func CheckOutput(path string) error {
 	dir += "."
 	// Some file systems ignore case. The files of stages count too, since models hold links to them.
 	name = strings.ToLower(name)
-	if IsFileName(name) || Exists(dir) && isPartOf(dir, name) {
+	folder, _ := filepath.Abs(dir) // if that fails, so will the write
+	isLearnt := strings.EqualFold(filepath.Base(folder), LearntDir) && Exists(filepath.Dir(folder))
+	if IsFileName(name) || isLearnt || Exists(dir) && isPartOf(dir, name) {
 		return fmt.Errorf("%s belongs to a model: name another file to write", path)
 	}
 	return nil
@@ -82,6 +87,6 @@ func CheckOutput(path string) error {
 func isPartOf(dir, name string) bool {
 	config, _ := readConfig(filepath.Join(dir, ConfigFile)) // a damaged model still has the fixed names
 	name, _, _ = strings.Cut(name, keptInfix)
-	parts := append(config.Files(), ConfigFile, WeightsFile, WorkDir, atomicfile.LockFile)
+	parts := append(config.Files(), ConfigFile, WeightsFile, WorkDir, LearntDir, atomicfile.LockFile)
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.EqualFold(part, name) })
 }

@@ -39,6 +39,7 @@ func (t Tuner) Run(ctx context.Context, m *stele.Model, dev Set) (Tuned, error) 
 		return Tuned{}, err
 	}
 	t.Options.Rounds, t.Search.NBest, t.Search.Tokenized = settings.Rounds, settings.NBest, true
+	t.Search.IgnoreLearnt = true // the dev set may be among the learnt pairs
 	config, initial, listener := m.Config(), m.Weights(), Resources{Threads: t.Options.Threads, Cluster: t.Cluster, Progress: t.Progress}
 	units := map[string]float64{}
 	for _, score := range m.Scores() {

@@ -26,7 +26,7 @@ translates with it. For a first look, run 'stele demo'.`,
 	group("Translate", decodeCommand(), translateCommand(), mosesCommand(), serveCommand(), forceCommand())
 	group("Measure", scoreCommand(), experimentCommand())
 	group("Train one stage at a time", alignCommand(), lmCommand(), extractCommand(), tuneCommand())
-	group("Look after a model", inspectCommand(), exportCommand(), rankCommand())
+	group("Look after a model", learnCommand(), inspectCommand(), exportCommand(), rankCommand())
 	group("Other", shardCommand())
 	root.SetUsageFunc(printUsage)
 	root.SetFlagErrorFunc(explainFlagError)

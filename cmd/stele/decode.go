@@ -13,6 +13,7 @@ import (
 	"github.com/stele-mt/stele/internal/cluster"
 	"github.com/stele-mt/stele/internal/compat"
 	"github.com/stele-mt/stele/internal/input"
+	"github.com/stele-mt/stele/internal/learnt"
 	"github.com/stele-mt/stele/model"
 )
 
@@ -68,6 +69,7 @@ as -n-best-list, -threads and -xml-input. It compiles the system on first use.`,
 	heading(cmd, "Input")
 	f.input.add(cmd, &f.options)
 	flags.StringVar(&f.trees, "source-trees", "", "`FILE` with a parse of each input line, for an hr-scfg model")
+	addIgnoreLearntFlag(cmd, &f.options)
 	addSearchFlags(cmd, &f.options)
 	addClusterFlags(cmd, &f.cluster)
 	return cmd
@@ -129,6 +131,9 @@ func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
 }
 
 func (f *decodeFlags) appendResult(out []byte, r *stele.Result) ([]byte, error) {
+	for i := 0; i < len(r.Hypotheses) && !f.json; i++ {
+		r.Hypotheses[i].Text = learnt.OneLine(r.Hypotheses[i].Text) // a learnt target may have several
+	}
 	switch {
 	case f.json:
 		buffer := bytes.NewBuffer(out)
@@ -159,6 +164,9 @@ func (f *decodeFlags) shardInputs(cmd *cobra.Command, m *stele.Model) (files []s
 		return nil, nil, err
 	}
 	files = []string{f.weights, f.trees, f.input.glossary}
+	if pairs := learnt.FolderOf(m.Dir()); pairs.Exists() {
+		files = append(files, pairs.PairsPath())
+	}
 	in := standardInput(cmd)
 	in.PassInvalid = true
 	// Reading may block, as on a terminal, and an interrupt must not wait for it.

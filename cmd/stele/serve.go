@@ -32,6 +32,7 @@ func serveCommand() *cobra.Command {
   /              the viewer
   /v1/translate  JSON, as /openapi.json describes
   /translate     LibreTranslate's API, with /languages and /detect
+  /suggest       with --learn, learns a corrected translation
   /RPC2          Moses's XML-RPC translate
   /healthz, /metrics
 
@@ -56,7 +57,7 @@ An interrupt stops the server once the requests under way are answered.`,
 				return err
 			}
 			debug.SetMemoryLimit(min(s.MemoryTarget(), debug.SetMemoryLimit(-1))) // GOMEMLIMIT may ask for less
-			return errors.Join(serve(cmd, s, net.JoinHostPort(host, strconv.Itoa(int(port))), config.Key != ""), s.Close())
+			return errors.Join(serve(cmd, s, net.JoinHostPort(host, strconv.Itoa(int(port))), &config), s.Close())
 		},
 	}
 	flags, limits := cmd.Flags(), &config.Limits
@@ -64,6 +65,7 @@ An interrupt stops the server once the requests under way are answered.`,
 	flags.Uint16Var(&port, "port", 8080, "`PORT` to listen on; 0 is any that is free")
 	flags.StringSliceVar(&config.Hosts, "allow-host", nil, "`NAME` that clients may call the server by, besides localhost and IP addresses; repeat for several")
 	flags.StringVar(&keyFile, "key-file", "", "`FILE` whose one line is the key that clients must send")
+	flags.BoolVar(&config.Learn, "learn", false, "learn the corrections that clients and the page send; needs a key unless --host is loopback")
 	addThreadsFlag(cmd, &config.Threads)
 	heading(cmd, "Limits")
 	flags.IntVar(&limits.BodyBytes, "max-body", limits.BodyBytes, "most bytes in a request")
@@ -103,8 +105,16 @@ func readKey(cmd *cobra.Command, file string) (string, error) {
 	return key, nil
 }
 
-func serve(cmd *cobra.Command, s *server.Server, address string, hasKey bool) error {
-	listener, err := net.Listen("tcp", address)
+func serve(cmd *cobra.Command, s *server.Server, address string, config *server.Config) error {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return err
+	}
+	isOpen := !resolved.IP.IsLoopback() && config.Key == ""
+	if isOpen && config.Learn {
+		return fmt.Errorf("with --learn, whoever can reach %s could change the translations: set a key with --key-file or %s", address, keyVariable)
+	}
+	listener, err := net.ListenTCP("tcp", resolved)
 	if err != nil {
 		return err
 	}
@@ -127,7 +137,7 @@ func serve(cmd *cobra.Command, s *server.Server, address string, hasKey bool) er
 		}
 	})
 
-	if bound, ok := listener.Addr().(*net.TCPAddr); ok && !bound.IP.IsLoopback() && !hasKey {
+	if isOpen {
 		note(cmd, "warning: whoever can reach this address can translate and reload; set a key with --key-file or %s", keyVariable)
 	}
 	note(cmd, "serving on http://%s/", listener.Addr())

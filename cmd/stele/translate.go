@@ -48,6 +48,7 @@ is reported and left as it is, and the run then ends with status 65.`,
 	flags.StringVar((*string)(&f.document.Format), "format", "", "`FORMAT` of the document: text, html, po or xliff (default: by its extension)")
 	flags.StringVar(&f.document.Language, "target-language", "", "`CODE` of the target language, for a PO or XLIFF file that names none (default: the model's)")
 	flags.StringVar(&f.input.glossary, "glossary", "", "`FILE` of terms that the output must use: a source, a tab and a target on each line")
+	addIgnoreLearntFlag(cmd, &f.options)
 	addThreadsFlag(cmd, &f.threads)
 	addSearchFlags(cmd, &f.options)
 	return cmd

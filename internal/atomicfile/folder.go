@@ -32,3 +32,10 @@ func (f *Folder) Discard() {
 	_ = f.Close()
 	_ = os.RemoveAll(f.Name())
 }
+
+// SyncFolder keeps a power cut from undoing the names made or removed in dir so far, on systems that allow it.
+func SyncFolder(dir string) {
+	if folder, err := os.Open(dir); err == nil {
+		_, _ = folder.Sync(), folder.Close()
+	}
+}

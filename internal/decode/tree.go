@@ -33,11 +33,17 @@ type Element struct {
 // ChunkLabel is the label of a chunk in a Tree.
 const ChunkLabel = "CHUNK"
 
+// LearntLabel is the label of a rule that comes from a learnt pair.
+const LearntLabel = "LEARNT"
+
 // tree returns a derivation as a tree. The sentence markers are left out, and
 // with them any rule that does no more than add one.
 func (r *Reader) tree(steps []chart.Step) *Tree {
 	s, a := r.sentence, r.application(steps)
 	t := &Tree{Label: s.Labels.Name(int32(a.LHS)), Start: int(a.Start), End: int(a.End), Source: []Element{}, Target: []Element{}}
+	if s.IsLearnt(a.ID) {
+		t.Label = LearntLabel
+	}
 	labels, source, target := a.Gaps, s.AppendSource(nil, a), s.Target(a.ID)
 	if len(target) > 0 && target[0] == grammar.Begin {
 		source = source[1:]

@@ -9,24 +9,24 @@ import (
 )
 
 // translatePassages gives each passage its translation or its failure.
-func translatePassages(passages []*passage, translate Translator, textOnly bool) error {
+func translatePassages(passages []*passage, translate Translator, options *Options) error {
 	const batch = 2000 // enough to keep many threads busy, with little in memory
 	for some := range slices.Chunk(passages, batch) {
-		if err := translateBatch(some, translate, textOnly); err != nil {
+		if err := translateBatch(some, translate, options); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func translateBatch(passages []*passage, translate Translator, textOnly bool) error {
+func translateBatch(passages []*passage, translate Translator, options *Options) error {
 	segments := make([][]*segment, len(passages))
 	for i, p := range passages {
-		segments[i] = p.segments()
+		segments[i] = p.recalledSegments(options.Recall)
 	}
 	all := slices.Concat(segments...)
 	answers := answers{translate: translate, known: map[string]string{}}
-	if !textOnly {
+	if !options.TextOnly {
 		if err := answers.fetch(all, func(s *segment) { s.translateWhole(answers.ask) }); err != nil {
 			return err
 		}

@@ -22,13 +22,14 @@ type Catalog struct {
 
 // ReadCatalogs returns the translations in a PO or an XLIFF file. There is a
 // catalogue for each pair of languages, of which only XLIFF can have several.
-func ReadCatalogs(content []byte, format Format, name string) ([]Catalog, error) {
+// With standIns, XLIFF's inline tags are kept as a Translator sees them.
+func ReadCatalogs(content []byte, format Format, name string, standIns bool) ([]Catalog, error) {
 	s, err := newSource(content, Options{Format: format, Name: name})
 	if err != nil {
 		return nil, err
 	}
 	if format == XLIFF {
-		return xliffCatalogs(s)
+		return xliffCatalogs(s, standIns)
 	}
 	entries, err := parsePO(s)
 	if err != nil {
@@ -78,7 +79,7 @@ func (c *Catalog) add(source, target string, finished bool) {
 	}
 }
 
-func xliffCatalogs(s *source) (catalogs []Catalog, err error) {
+func xliffCatalogs(s *source, standIns bool) (catalogs []Catalog, err error) {
 	// Offsets in the text do not matter here, so the control characters that tools leave in it can go.
 	blanked, err := io.ReadAll(textio.BlankControls(strings.NewReader(s.text)))
 	if err != nil {
@@ -91,14 +92,24 @@ func xliffCatalogs(s *source) (catalogs []Catalog, err error) {
 			catalogs, last = append(catalogs, Catalog{SourceLanguage: u.sourceLanguage, TargetLanguage: u.targetLanguage}), last+1
 		}
 		if u.target != nil && !u.frozen {
-			numbers := map[string]int{}
-			source := plainText(u.source.pieces, numbers)
-			catalogs[last].add(source, plainText(u.target.pieces, numbers), u.isFinished())
+			pair := u.pair(standIns)
+			catalogs[last].add(pair.Source, pair.Target, u.isFinished())
 		}
 		return nil
 	})
 	err = parser.parse()
 	return catalogs, err
+}
+
+func (u *unit) pair(standIns bool) Pair {
+	if standIns {
+		if pair, ok := maskedPair(u.source.pieces, u.target.pieces); ok {
+			return pair
+		}
+	}
+	numbers := map[string]int{}
+	source := plainText(u.source.pieces, numbers)
+	return Pair{source, plainText(u.target.pieces, numbers)}
 }
 
 // isFinished follows the states of both versions. A unit that has no state is taken to be finished.

@@ -74,6 +74,8 @@ type Options struct {
 	UTF8 bool
 	// TextOnly is for a Translator that cannot carry markup. It gets the text between tags and placeholders.
 	TextOnly bool
+	// Recall, unless nil, is asked before the Translator.
+	Recall Recaller
 }
 
 // Result is a translated document.
@@ -121,7 +123,7 @@ func Translate(content []byte, options Options, translate Translator) (Result, e
 	if err != nil {
 		return Result{}, err
 	}
-	if err := translatePassages(s.passages, translate, options.TextOnly); err != nil {
+	if err := translatePassages(s.passages, translate, &options); err != nil {
 		return Result{}, err
 	}
 	result := Result{Language: s.language, Failures: s.failures()}

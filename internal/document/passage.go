@@ -37,6 +37,8 @@ type piece struct {
 type passage struct {
 	start, end int // in the source
 	pieces     []piece
+	// message is the pieces before they were cut any further, if the passage is a unit that people translate whole.
+	message []piece
 	// escape spells text as the document has to. If it is nil, text is written as it is.
 	escape func(string) string
 	// placeholders, unless nil, finds the parts of the text that a translation must keep.

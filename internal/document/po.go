@@ -87,7 +87,8 @@ func (s *source) findGap(e *entry, plurals pluralRule) (gap, error) {
 		if !utf8.ValidString(text) {
 			return g, s.errorAt(e.id.start, "the escapes in the message do not spell UTF-8")
 		}
-		g.forms[form] = &passage{start: e.id.start, pieces: []piece{{kind: words, text: text, raw: text}}, placeholders: placeholders}
+		pieces := []piece{{kind: words, text: text, raw: text}}
+		g.forms[form] = &passage{start: e.id.start, pieces: pieces, message: pieces, placeholders: placeholders}
 		g.forms[form].separateChoices()
 		if err := s.add(g.forms[form]); err != nil {
 			return g, err

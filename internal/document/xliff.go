@@ -17,7 +17,7 @@ func readXLIFF(s *source) (func() []edit, error) {
 			return nil
 		}
 		from := cmp.Or(u.segmented, u.source)
-		passage := &passage{start: from.start, pieces: from.pieces, escape: p.escape, placeholders: messagePlaceholders}
+		passage := &passage{start: from.start, pieces: from.pieces, message: from.pieces, escape: p.escape, placeholders: messagePlaceholders}
 		passage.separateChoices()
 		fills = append(fills, p.filler(u, passage))
 		return s.add(passage)

@@ -65,3 +65,9 @@ func (s *Sentence) Target(id int32) []grammar.Symbol {
 	at, d := s.describe(id), &s.described
 	return d.all.Target[d.ends[at-1].target:d.ends[at].target]
 }
+
+// IsLearnt reports whether a loaded rule comes from a learnt pair.
+func (s *Sentence) IsLearnt(id int32) bool {
+	learnt := int32(s.Features.Values.ID(feature.LearntRules))
+	return slices.ContainsFunc(s.Describe(id).Features, func(f grammar.Feature) bool { return f.ID == learnt })
+}

@@ -51,6 +51,7 @@ func (m *Model) ruleValues() feature.Declared {
 	if seen := m.Config.SeenWords; seen != nil {
 		scores = append(scores, feature.Score{Name: seen.Feature})
 	}
+	scores = append(scores, feature.Learnt()...)
 	for _, name := range m.Config.ConventionFeatures() {
 		scores = append(scores, feature.Score{Name: name})
 	}

@@ -48,6 +48,16 @@ func (l *Lexicon) reset() {
 // Symbol returns the symbol of a word.
 func (l *Lexicon) Symbol(word string) grammar.Symbol {
 	l.spelling = append(l.spelling[:0], word...)
+	return l.ofNoGrammar()
+}
+
+// SymbolOfBytes is Symbol for a word as bytes.
+func (l *Lexicon) SymbolOfBytes(word []byte) grammar.Symbol {
+	l.spelling = append(l.spelling[:0], word...)
+	return l.ofNoGrammar()
+}
+
+func (l *Lexicon) ofNoGrammar() grammar.Symbol {
 	return l.number(noGrammar, func(which int) lm.Word { return l.model.lmIndex(l.spelling, noGrammar, which) })
 }
 
@@ -138,6 +148,17 @@ func (l *Lexicon) ToRun(words []grammar.Symbol, run [][]lm.Word) {
 		}
 		run[which] = ids
 	}
+}
+
+// CountUnknown returns how many words of a target side the first LM lacks.
+func (l *Lexicon) CountUnknown(target []grammar.Symbol) (count int) {
+	lms := l.model.LMs
+	for _, word := range target {
+		if word >= 0 && len(lms) > 0 && l.lmWords[int(word)*len(lms)] == lms[0].Unknown {
+			count++
+		}
+	}
+	return count
 }
 
 // outputFactors returns what is printed of l.spelling.

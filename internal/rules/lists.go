@@ -105,8 +105,20 @@ func (s *Sentence) AddValues(id int32) {
 		s.Features.Values.AddID(feature.ID(f.ID), float64(f.Value))
 	}
 	s.addSideValues(s.Chart.Sides[s.Rules[id].Side])
+	if s.cache != nil {
+		s.addCacheValue(s.Target(id))
+	}
 	for _, local := range s.Features.Local {
 		local.ScoreRule(&s.Application(id, feature.Span{}).Rule, s.Features.Values)
+	}
+}
+
+func (s *Sentence) addCacheValue(target []grammar.Symbol) {
+	for len(target) > 0 {
+		n := leadingWords(target)
+		s.Lexicon.ToRun(target[:n], s.ranker.run)
+		s.Features.Values.AddID(s.cacheID, float64(s.cache.Score(s.ranker.run[0])))
+		target = target[max(n, 1):]
 	}
 }
 
@@ -143,6 +155,9 @@ func (s *Sentence) addParts(target []grammar.Symbol, toRun func(words []grammar.
 		}
 		toRun(target[:n])
 		fragment, own := s.words.Phrase(s.ranker.run, n)
+		if s.cache != nil {
+			own += s.Features.Values.Scaled(s.cacheID) * s.cache.Score(s.ranker.run[0])
+		}
 		s.Parts, target, score = append(s.Parts, fragment), target[n:], score+own
 	}
 	return score

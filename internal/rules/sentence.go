@@ -20,6 +20,8 @@ type Input struct {
 	Extras *input.Extras
 	// Sources add to the model's own.
 	Sources []Source
+	// Shared, unless nil, is one more.
+	Shared SharedSource
 	// LabelChart holds the labels that an HR-SCFG may use; with nil, X alone. The sentence starts at its word Offset.
 	LabelChart *tree.Chart
 	Offset     int
@@ -74,10 +76,13 @@ type Sentence struct {
 	given    given
 	seen     seenWords
 	guessed  guessed
+	own      map[SharedSource]Source
 	sources  []Source // by chart.Side.Table
 	tables   []chart.Table
 
 	words     *feature.Words
+	cache     *feature.Cache // or nil
+	cacheID   feature.ID
 	columns   []feature.ID // of the reordering models
 	view      view
 	selection Selection
@@ -111,6 +116,11 @@ func (s *Sentence) Joiner() *lm.Joiner { return s.words.Joiner }
 
 // Strict reports whether a gap takes only fillers with its own label.
 func (s *Sentence) Strict() bool { return s.selection.ByLabels }
+
+// TakesGaps reports whether a source may offer a rule with a gap that any words can fill.
+func (s *Sentence) TakesGaps() bool {
+	return s.Model.Config.Phrases == nil && s.Model.structure == nil && (s.Options.Match != model.Strict || !s.Labeled)
+}
 
 // Label returns the label with the given name, or else that of a copied word.
 func (s *Sentence) Label(name string) grammar.Label {
@@ -149,7 +159,7 @@ func (s *Sentence) Parse(in Input, options *search.Options) {
 
 // gatherOffers readies the tables and the chart's extras.
 func (s *Sentence) gatherOffers() {
-	s.sources, s.tables = s.sources[:0], s.tables[:0]
+	s.sources, s.tables, s.cache = s.sources[:0], s.tables[:0], nil
 	s.Chart.Extras = chart.Extras{Anchors: s.Chart.Anchors[:0]}
 	for _, g := range s.grammars {
 		s.add(g)
@@ -166,6 +176,12 @@ func (s *Sentence) gatherOffers() {
 	for _, source := range s.Sources {
 		s.add(source)
 	}
+	if s.Shared != nil {
+		if s.own[s.Shared] == nil {
+			s.own = map[SharedSource]Source{s.Shared: s.Shared.NewSource()}
+		}
+		s.add(s.own[s.Shared])
+	}
 	if s.Model.guesser.Lexicon != nil {
 		s.add(&s.guessed)
 	}
@@ -173,6 +189,9 @@ func (s *Sentence) gatherOffers() {
 
 func (s *Sentence) add(source Source) {
 	offer, table := source.Offer(s), len(s.sources)
+	if offer.Cache != nil {
+		s.cache, s.cacheID = offer.Cache, s.Features.Values.ID(feature.LearntCache)
+	}
 	if offer.Trie == nil && len(offer.Anchors) == 0 {
 		return
 	}

@@ -20,6 +20,12 @@ type Source interface {
 	List(side chart.Side, list *List)
 }
 
+// SharedSource is a source that needs storage of its own in each worker.
+type SharedSource interface {
+	// NewSource is called once by each worker.
+	NewSource() Source
+}
+
 // Offer holds a source's sides for one sentence. A side is known by its ID: the
 // trie's value or the anchor's.
 type Offer struct {
@@ -27,9 +33,11 @@ type Offer struct {
 	Trie *trie.Trie
 	Key  func(word string) trie.Symbol
 	chart.Limits
-	// Anchors are sides without gaps that match at one place. Their positions count
+	// Anchors are sides that match at one place. Their positions count
 	// the words from 1, and their Table is set for them.
 	Anchors []chart.Anchor
+	// Cache, unless nil, scores the target words of the rules of all sources, in the ids of the first LM.
+	Cache *feature.Cache
 }
 
 // List gathers the rules of one side. They are ranked once the source has added them all.

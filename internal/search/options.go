@@ -54,6 +54,8 @@ type Options struct {
 	Tokenized bool
 	// Glossary, unless nil, holds terms that the output must use.
 	Glossary *input.Glossary
+	// IgnoreLearnt translates as if the model had learnt nothing since it was trained.
+	IgnoreLearnt bool
 	// Input says what a line may hold besides words.
 	Input input.Options
 	// SourceTrees has the parses of the lines, for an HR-SCFG. Translate takes the first.

@@ -82,9 +82,12 @@ func (l *Line) partsTurns(i, j int) bool {
 	return i >= 0 && j < len(l.tokens) && l.tokens[i].isQuote && l.tokens[i].direction == closes && l.tokens[j].isQuote && l.tokens[j].direction == opens
 }
 
+// HasFrame reports whether anything stands before the first sentence or after the last.
+func (l *Line) HasFrame() bool { return l.Sentences[0].before != "" || l.after != "" }
+
 // Join returns the translation of the line, given that of each sentence.
 func (l *Line) Join(translations []string) string {
-	if len(translations) == 1 && l.Sentences[0].before == "" && l.after == "" {
+	if len(translations) == 1 && !l.HasFrame() {
 		return translations[0]
 	}
 	var out strings.Builder

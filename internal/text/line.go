@@ -27,6 +27,8 @@ type Sentence struct {
 	Words []string
 	// Extras is nil unless the sentence has terms, markup or constraints.
 	Extras *input.Extras
+	// Given, unless empty, is the translation that Line.Recall found. It needs no search.
+	Given string
 
 	// write, if set, turns the translation into text with no regard to the source.
 	write func(tokens string) string

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/internal/decode"
+	"github.com/stele-mt/stele/internal/learnt"
 	"github.com/stele-mt/stele/internal/parallel"
 	"github.com/stele-mt/stele/internal/rules"
 	"github.com/stele-mt/stele/internal/search"
@@ -25,6 +26,7 @@ var ErrNoParse = errors.New("the grammar has no parse for the sentence")
 type Translator struct {
 	Decoder *decode.Decoder
 	Codec   *text.Codec
+	Learnt  *learnt.Memory // or nil
 }
 
 // Result is the translation of a line. If it has a Failure, its one hypothesis is a copy of the line.
@@ -48,9 +50,21 @@ func (t Translator) Line(ctx context.Context, id int, line string, options *sear
 		return copied(s, textio.Fields(s.text), options, err), ctx.Err()
 	}
 	words := s.line.Words()
+	var known map[string]learnt.Recalled
+	if t.Recalls(options) {
+		if r, ok := t.Learnt.Recall(s.text); ok {
+			return Result{Segment: s.segment, Source: words, Hypotheses: t.recalled(r, words, options)}, nil
+		}
+		known = t.recallSentences(s.line)
+	}
 	parts := make([]decode.Part, len(s.line.Sentences))
 	err = parallel.Share(ctx, len(parts), func(i int) (err error) {
-		parts[i], err = t.sentence(ctx, id, &s.line.Sentences[i], options)
+		sentence := &s.line.Sentences[i]
+		if sentence.Given != "" {
+			parts[i] = decode.Part{Words: len(sentence.Words), Hypotheses: t.recalled(known[sentence.Given], sentence.Words, options)}
+			return nil
+		}
+		parts[i], err = t.sentence(ctx, id, sentence, options)
 		return err
 	})
 	if errors.Is(err, ErrNoParse) || errors.Is(err, decode.ErrDenseLattice) {
@@ -70,6 +84,9 @@ func (t Translator) sentence(ctx context.Context, id int, s *text.Sentence, opti
 		return decode.Part{}, err
 	}
 	in, linked := rules.Input{Words: s.Words, Extras: s.Extras, LabelChart: labels}, *options
+	if t.usesLearnt(options) {
+		in.Shared = t.Learnt
+	}
 	linked.Links = options.Links || s.NeedsLinks()
 	hypotheses, err := t.Decoder.Translate(ctx, in, &linked)
 	if err != nil {

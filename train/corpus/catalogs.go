@@ -14,7 +14,7 @@ import (
 )
 
 // readCatalogs reads a PO, MO or XLIFF file.
-func readCatalogs(r io.Reader, path string, format document.Format) ([]document.Catalog, error) {
+func readCatalogs(r io.Reader, path string, format document.Format, verbatim bool) ([]document.Catalog, error) {
 	content, err := io.ReadAll(io.LimitReader(r, document.MaxBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -23,7 +23,7 @@ func readCatalogs(r io.Reader, path string, format document.Format) ([]document.
 	if format == moFormat {
 		catalogs[0], err = document.ReadMO(content, path)
 	} else {
-		catalogs, err = document.ReadCatalogs(content, format, path)
+		catalogs, err = document.ReadCatalogs(content, format, path, verbatim)
 	}
 	for i := range catalogs {
 		catalogs[i].TargetLanguage = langtag.Canonical(cmp.Or(localeOf(path), catalogs[i].TargetLanguage, languageInName(path)))
@@ -109,7 +109,10 @@ func (s *selection) take(c document.Catalog, backwards bool) {
 	}
 	s.sources[langtag.Base(source)], s.targets[target], s.unfinished = true, true, s.unfinished+c.Unfinished
 	for _, pair := range c.Pairs {
-		add(messageLine(pair.Source), messageLine(pair.Target))
+		if !s.sides.Verbatim {
+			pair = document.Pair{Source: messageLine(pair.Source), Target: messageLine(pair.Target)}
+		}
+		add(pair.Source, pair.Target)
 	}
 }
 

@@ -81,7 +81,7 @@ func FuzzCatalogs(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		for _, format := range []document.Format{document.PO, document.XLIFF, moFormat} {
-			catalogs, _ := readCatalogs(bytes.NewReader(content), "corpus", format)
+			catalogs, _ := readCatalogs(bytes.NewReader(content), "corpus", format, len(content)%2 == 0)
 			raw, _ := catalogPairs(catalogs, "corpus", Sides{})
 			checkInStep(t, raw)
 		}

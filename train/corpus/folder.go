@@ -68,7 +68,7 @@ func (s *selection) offerFile(path string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	catalogs, err := readCatalogs(file, path, catalogFormat(path, nil))
+	catalogs, err := readCatalogs(file, path, catalogFormat(path, nil), s.sides.Verbatim)
 	s.offer(catalogs)
 	return err
 }

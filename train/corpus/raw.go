@@ -14,7 +14,7 @@ import (
 )
 
 // Raw is a corpus before tokenisation: Source[i] translates as Target[i]. A
-// sentence holds no line break, and may be empty.
+// sentence may be empty, and holds no line break unless Sides.Verbatim keeps those.
 type Raw struct {
 	Source, Target []string
 	// Notes tell the user what was left out, such as a header row.
@@ -29,6 +29,8 @@ type Sides struct {
 	// SourceLanguage and TargetLanguage are codes such as "de" or "pt-BR". They are
 	// needed where the files hold more than two languages, or to swap the sides.
 	SourceLanguage, TargetLanguage string
+	// Verbatim keeps the line breaks, blanks and tags of each text, which training has no use for.
+	Verbatim bool
 }
 
 // ReadRaw reads two line-aligned files.
@@ -58,7 +60,7 @@ func ReadRawFile(path string, sides Sides) (Raw, error) {
 	}
 	switch format := catalogFormat(path, start); {
 	case format != "":
-		catalogs, err := readCatalogs(content, path, format)
+		catalogs, err := readCatalogs(content, path, format, sides.Verbatim)
 		if err != nil {
 			return Raw{}, err
 		}

@@ -41,7 +41,11 @@ func tablePairs(t table.Table, sides Sides) (raw Raw, err error) {
 		case row.Width() > max(width, needed) && !mayBeWider:
 			return Raw{}, t.Errorf(row, "%d columns where the first line has %d: %s", row.Width(), width, adviceOnWideRow(t))
 		}
-		raw.add(oneLine(row.Cells[source]), oneLine(row.Cells[target]))
+		if sides.Verbatim {
+			raw.add(row.Cells[source], row.Cells[target])
+		} else {
+			raw.add(oneLine(row.Cells[source]), oneLine(row.Cells[target]))
+		}
 	}
 	if t.Header.Line == 0 {
 		raw.warnOfHeader(t)

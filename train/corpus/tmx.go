@@ -26,7 +26,7 @@ func readTMX(r io.Reader, path string, sides Sides) (Raw, error) {
 	decoder := xml.NewDecoder(textio.BlankControls(r))
 	decoder.CharsetReader = textio.DecodeDeclared
 	decoder.Entity = xml.HTMLEntity
-	m, err := parseTMX(decoder)
+	m, err := parseTMX(decoder, sides.Verbatim)
 	if err != nil {
 		return Raw{}, textio.XMLError(decoder, path, err)
 	}
@@ -41,7 +41,7 @@ func readTMX(r io.Reader, path string, sides Sides) (Raw, error) {
 	return raw, nil
 }
 
-func parseTMX(decoder *xml.Decoder) (m memory, err error) {
+func parseTMX(decoder *xml.Decoder, verbatim bool) (m memory, err error) {
 	var language string
 	for {
 		token, err := decoder.Token()
@@ -65,7 +65,7 @@ func parseTMX(decoder *xml.Decoder) (m memory, err error) {
 			if len(m.units) == 0 || language == "" {
 				return m, errors.New("a <seg> must be in a <tuv> with an xml:lang, in a <tu>")
 			}
-			text, err := parseSegment(decoder)
+			text, err := parseSegment(decoder, verbatim)
 			if err != nil {
 				return m, err
 			}
@@ -85,8 +85,8 @@ func languageAttribute(element xml.StartElement, name string) string {
 }
 
 // parseSegment returns the text of a <seg>, without the formatting codes of the
-// document that it came from.
-func parseSegment(decoder *xml.Decoder) (string, error) {
+// document that it came from. One that has none can be verbatim.
+func parseSegment(decoder *xml.Decoder, verbatim bool) (string, error) {
 	var text []byte
 	for depth := 1; depth > 0; {
 		token, err := decoder.Token()
@@ -103,6 +103,7 @@ func parseSegment(decoder *xml.Decoder) (string, error) {
 				depth++
 				continue
 			}
+			verbatim = false
 			if token.Name.Local == "ph" {
 				text = append(text, placeholder...)
 			}
@@ -110,6 +111,9 @@ func parseSegment(decoder *xml.Decoder) (string, error) {
 				return "", err
 			}
 		}
+	}
+	if verbatim {
+		return string(text), nil
 	}
 	var words []string
 	for _, word := range textio.Fields(dropShortTags(string(text))) {

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"net/http"
 
 	"github.com/stele-mt/stele/feature"
@@ -18,15 +19,20 @@ type description struct {
 	Match         model.Match                   `json:"match"`
 	Weights       model.Weights                 `json:"weights"`
 	Substitutions []feature.SubstitutionWeights `json:"substitutions"`
+	Learns        bool                          `json:"learns"`
 	Limits        Limits                        `json:"limits"`
 }
 
 func (s *Server) encodeDescription(g *generation, m *served) ([]byte, error) {
 	config, substitutions := m.Config(), m.SubstitutionWeights()
+	weights := m.Weights()
+	if s.config.Learn || m.HasLearnt() {
+		maps.Copy(weights, m.LearntWeights())
+	}
 	body, err := json.Marshal(description{
 		Version: s.config.Version, Generation: g.number, Languages: m.Languages(), System: config.System,
 		Labeled: len(substitutions) > 0, Match: cmp.Or(s.config.Options.Match, config.Search.Match),
-		Weights: m.Weights(), Substitutions: substitutions, Limits: s.config.Limits,
+		Weights: weights, Substitutions: substitutions, Learns: s.config.Learn, Limits: s.config.Limits,
 	})
 	return append(body, '\n'), err
 }

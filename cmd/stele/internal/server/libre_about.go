@@ -48,12 +48,9 @@ func (s *Server) frontendSettings(w http.ResponseWriter, _ *http.Request) error 
 	hasKey, first := s.config.Key != "", s.models.snapshot().all[0].Languages()
 	settings := libreSettings{
 		CharLimit: s.config.Limits.Characters, FrontendTimeout: 500, APIKeys: hasKey, KeyRequired: hasKey, SupportedFilesFormat: []string{},
+		Suggestions: s.config.Learn,
 	}
 	settings.Language.Source = libreLanguage{Code: first.Source, Name: languageName(first.Source)}
 	settings.Language.Target = libreLanguage{Code: first.Target, Name: languageName(first.Target)}
 	return writeJSON(w, http.StatusOK, settings)
-}
-
-func refuseSuggestion(http.ResponseWriter, *http.Request) error {
-	return refuse(http.StatusForbidden, "Suggestions are disabled on this server.")
 }

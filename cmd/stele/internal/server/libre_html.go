@@ -20,6 +20,7 @@ var errPending = errors.New("some segments are not translated yet")
 type htmlTexts struct {
 	call         *call
 	textOnly     bool
+	recall       document.Recaller // or nil
 	translations map[string]string // with an empty one for each that is pending or has failed
 	pending      []string
 }
@@ -35,7 +36,7 @@ func (h *htmlTexts) read(texts []string) ([]libreResult, error) {
 	}
 	results := make([]libreResult, len(texts))
 	for i, text := range texts {
-		options := document.Options{Format: document.HTML, Name: "q", UTF8: true, TextOnly: h.textOnly}
+		options := document.Options{Format: document.HTML, Name: "q", UTF8: true, TextOnly: h.textOnly, Recall: h.recall}
 		result, err := document.Translate([]byte(text), options, h.lookUp)
 		if _, refused := errors.AsType[*refusal](err); refused {
 			return nil, err
@@ -71,6 +72,7 @@ func (h *htmlTexts) lookUp(segments []string) ([]string, error) {
 
 func (c *call) translateHTML(m *served, texts []string) ([]libreResult, error) {
 	h := c.newHTMLTexts(m.TakesTokens())
+	h.recall = m.Recall
 	for {
 		results, err := h.read(texts)
 		if err != nil || len(h.pending) == 0 {

@@ -23,6 +23,7 @@ type libreRequest struct {
 	model.Languages
 	Format       string      `json:"format"`
 	Alternatives json.Number `json:"alternatives"`
+	Suggestion   string      `json:"s"`
 	Key          string      `json:"api_key"`
 }
 
@@ -72,6 +73,7 @@ func (r *libreRequest) readForm(body []byte, boundary string, inAddress url.Valu
 	r.Q = query{values["q"], len(values["q"]) > 1}
 	r.Source, r.Target = values.Get("source"), values.Get("target")
 	r.Format, r.Alternatives, r.Key = values.Get("format"), json.Number(values.Get("alternatives")), values.Get("api_key")
+	r.Suggestion = values.Get("s")
 	if slices.ContainsFunc(r.Q.texts, func(text string) bool { return !utf8.ValidString(text) }) {
 		return errors.New("q is not UTF-8")
 	}

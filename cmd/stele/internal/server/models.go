@@ -32,6 +32,7 @@ type models struct {
 	current *generation
 
 	reloading sync.Mutex
+	learning  sync.RWMutex // read-locked while a model learns, so that it stays current
 	retiring  sync.WaitGroup
 }
 
@@ -122,13 +123,15 @@ func (s *Server) Reload() {
 // reload verifies every byte first, so that a damaged model never replaces a sound one.
 func (s *Server) reload() (number int, err error) {
 	g, err := s.open(true)
+	if err == nil {
+		err = s.catchUpAndInstall(g)
+	}
 	if err != nil {
 		err = fmt.Errorf("the reload failed, and the previous model stays: %w", err)
 		s.metrics.failedReloads.Inc()
 		s.config.Log.Print(err)
 		return 0, err
 	}
-	s.install(g)
 	s.config.Log.Printf("reloaded %s", strings.Join(s.config.Dirs, ", "))
 	return g.number, nil
 }

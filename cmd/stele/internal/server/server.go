@@ -37,7 +37,9 @@ type Config struct {
 	// Hosts are the names that the server answers to, besides localhost and IP addresses.
 	Hosts []string
 	// Key, unless empty, is what a client must know to use the models.
-	Key     string
+	Key string
+	// Learn lets clients add pairs to the models.
+	Learn   bool
 	Version string
 	// Log hears of reloads and of the server's own faults, never of users' text.
 	Log *log.Logger
@@ -126,7 +128,7 @@ func (s *Server) routes() map[string]http.Handler {
 		// LibreTranslate's clients send their key in the body, and none with a GET.
 		"POST /translate":        s.admitJSON((*call).translateLibre),
 		"POST /detect":           s.admitJSON((*call).detectLibre),
-		"POST /suggest":          jsonHandler(refuseSuggestion),
+		"POST /suggest":          s.admitJSON((*call).suggestLibre),
 		"GET /languages":         jsonHandler(s.listLanguages),
 		"GET /frontend/settings": jsonHandler(s.frontendSettings),
 		"GET /health":            jsonHandler(s.health),

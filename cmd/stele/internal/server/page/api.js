@@ -17,6 +17,7 @@
  * @property {Pair} languages
  * @property {string} system
  * @property {boolean} labeled
+ * @property {boolean} learns
  * @property {string} match
  * @property {Record<string, number>} weights
  * @property {SubstitutionWeights[]} substitutions
@@ -64,6 +65,15 @@ export class Client {
    */
   translate(request) {
     return this.#call("v1/translate", JSON.stringify(request));
+  }
+
+  /**
+   * @param {Pair} correction
+   * @param {Pair} languages
+   * @returns {Promise<unknown>}
+   */
+  suggest({ source, target }, languages) {
+    return this.#call("suggest", JSON.stringify({ q: source, s: target, ...languages }));
   }
 
   /**

@@ -7,7 +7,7 @@ import { html, largest, note, sum, svg, textWidth } from "./draw.js";
 import { explained } from "./explain.js";
 
 /**
- * @typedef {{gap: string, filler: string, kind: "match" | "mismatch" | "neutral" | "term"}} Substitution
+ * @typedef {{gap: string, filler: string, kind: "match" | "mismatch" | "neutral" | "term" | "learnt"}} Substitution
  * @typedef {Map<Tree, Substitution>} Filled
  * @typedef {object} Box A word, or a node with what is under it, as it is laid out.
  * @property {Tree} [tree] Absent for a word.
@@ -20,7 +20,7 @@ import { explained } from "./explain.js";
  * @property {number} x
  */
 
-const GOAL = "GOAL", COPIED = "OOV";
+const GOAL = "GOAL", COPIED = "OOV", LEARNT = "LEARNT";
 const CLASS_TOKEN = /⟨[^⟩]+⟩/; // such as ⟨number⟩
 const STEP = 38, PILL = 20, LINKS = 76, MARGIN = 14, WORD_SIZE = 15, LABEL_SIZE = 12;
 
@@ -44,7 +44,7 @@ function isTerm(tree, terms) {
 
 /**
  * substitutions maps each filler in a tree to its gap's label, which is empty
- * under glue, and to whether the two match. Glue, copied words and terms do neither.
+ * under glue, and to whether the two match. Glue, copied words, terms and learnt rules do neither.
  * @type {(tree: Tree, labeled: boolean, terms: Pair[], found?: Filled) => Filled}
  */
 export function substitutions(tree, labeled, terms, found = new Map()) {
@@ -53,6 +53,7 @@ export function substitutions(tree, labeled, terms, found = new Map()) {
     /** @type {Substitution["kind"]} */
     let kind = isTerm(filler, terms) ? "term" : "neutral";
     if (labeled && !glued && filler.label !== COPIED) kind = gap.label === filler.label ? "match" : "mismatch";
+    if (filler.label === LEARNT) kind = "learnt";
     if (gap.label !== GOAL) found.set(filler, { gap: glued ? "" : gap.label ?? "", filler: filler.label, kind });
     substitutions(filler, labeled, terms, found);
   }
@@ -61,10 +62,10 @@ export function substitutions(tree, labeled, terms, found = new Map()) {
 
 /** @type {(filled: Filled, labeled: boolean) => HTMLElement[]} */
 export function drawLegend(filled, labeled) {
-  const kinds = [["match", "matching"], ["mismatch", "mismatching (gap ≠ filler)"], ["neutral", "glued or copied"], ["term", "from the glossary"]];
+  const kinds = [["match", "matching"], ["mismatch", "mismatching (gap ≠ filler)"], ["neutral", "glued or copied"], ["term", "from the glossary"], ["learnt", "learnt"]];
   return kinds.flatMap(([kind, name]) => {
     const count = [...filled.values()].filter((s) => s.kind === kind).length;
-    const shown = kind === "term" ? count > 0 : labeled;
+    const shown = kind === "term" || kind === "learnt" ? count > 0 : labeled;
     return shown ? html("span", { class: kind }, `${count} ${name}`) : [];
   });
 }

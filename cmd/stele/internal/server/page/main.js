@@ -34,6 +34,7 @@ async function act(waiting, action) {
   const { signal } = pending;
   byId("form").ariaBusy = "true";
   show("status", waiting);
+  show("learnt", "");
   showError();
   clearFigures(model);
   const slow = setTimeout(() => signal.aborted || show("status", "Still waiting for the server…"), PATIENCE_MS);
@@ -70,14 +71,38 @@ const requestFor = (text, { languages }) => ({ text, ...languages, glossary: ter
  * @type {(client: Client, sentence: string, button: HTMLElement, known: Model) => Promise<void>}
  */
 async function explain(client, sentence, button, known) {
+  offerCorrection(sentence, button, known);
   for (const other of byId("translation").querySelectorAll("[role=button]")) other.ariaPressed = String(other === button);
   const reply = await client.translate({ ...requestFor([sentence], known), nbest: listLength(known), links: true, tree: true });
   // A reload or a restart may have changed the weights that explain the scores.
   const current = await loadModel(client);
   if (reply.generation !== current.generation) return explain(client, sentence, button, current);
   const [translation] = reply.translations;
-  showFigures(translation, current, terms, (hypothesis) => button.replaceChildren(hypothesis.text));
+  showFigures(translation, current, terms, (hypothesis) => {
+    button.replaceChildren(hypothesis.text);
+    field("correction").value = hypothesis.text;
+  });
   showError(translation.failure && `The sentence is copied: ${translation.failure}.`);
+}
+
+/**
+ * offerCorrection lets the user edit the translation on a button, if the server learns.
+ * @type {(sentence: string, button: HTMLElement, known: Model) => void}
+ */
+function offerCorrection(sentence, button, known) {
+  byId("correct").hidden = !known.learns;
+  field("correction").value = button.textContent;
+  byId("correct").onsubmit = (event) => {
+    event.preventDefault();
+    act("Learning…", async (client) => {
+      const target = field("correction").value.trim();
+      if (!target) throw new Error("Type the right translation.");
+      await client.suggest({ source: sentence, target }, known.languages);
+      button.replaceChildren(target);
+      await explain(client, sentence, button, known);
+      show("learnt", "Learnt. Translate again to use it in the other sentences.");
+    });
+  };
 }
 
 /**
@@ -95,9 +120,14 @@ function sentenceButton(sentence, { text }, known) {
   return button;
 }
 
+function clearTranslation() {
+  show("translation", []);
+  byId("correct").hidden = true;
+}
+
 /** @type {(client: Client) => Promise<void>} */
 async function translate(client) {
-  show("translation", []);
+  clearTranslation();
   const text = field("text").value.trim();
   if (!text) throw new Error("Type some text to translate.");
   terms = readGlossary(field("glossary").value);
@@ -121,12 +151,14 @@ byId("form").onsubmit = (event) => {
   event.preventDefault();
   act("Translating…", translate);
 };
-field("text").onkeydown = (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId("translate").click();
-};
+for (const [text, button] of [["text", "translate"], ["correction", "learn"]]) {
+  field(text).onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId(button).click();
+  };
+}
 field("text").oninput = () => orientText(model);
 field("pair").onchange = () => {
-  show("translation", []);
+  clearTranslation();
   act("Loading the model…", loadModel);
 };
 
