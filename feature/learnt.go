@@ -1,5 +1,7 @@
 package feature
 
+import "github.com/stele-mt/stele/model"
+
 // The features of what a model has learnt since it was trained. They exist only where that applies.
 const (
 	LearntExact    = "LearntExact"    // sentences that were learnt whole, and so not searched
@@ -15,24 +17,19 @@ const (
 	LearntCache    = "LearntCache"    // see Cache
 )
 
-// Learnt declares those features. Their initial weights are multiples of Weights.Scale, and
-// hold unless the model's weights name them. So they fit any model, before and after tuning.
-func Learnt() Declared {
-	scores := Declared{
-		{Name: LearntExact},
-		{Name: LearntRules, Initial: -2.3},
-		{Name: LearntSource, Initial: 1},
-		{Name: LearntTarget, Initial: 0.5},
-		{Name: LearntNew, Initial: 2},
-		{Name: LearntShare, Initial: 2},
-		{Name: LearntAge, Initial: -0.2},
-		{Name: LearntDoubt, Initial: -0.5},
-		{Name: LearntUnlinked, Initial: -1.5},
-		{Name: LearntInserted, Initial: -0.5},
-		{Name: LearntCache, Initial: 0.5},
+// learntWeights are multiples of Weights.Scale, and hold unless the model's weights
+// name the feature. So they fit any model, before and after tuning.
+func learntWeights() model.Weights {
+	return model.Weights{
+		LearntExact: 0, LearntRules: -2.3, LearntSource: 1, LearntTarget: 0.5, LearntNew: 2, LearntShare: 2,
+		LearntAge: -0.2, LearntDoubt: -0.5, LearntUnlinked: -1.5, LearntInserted: -0.5, LearntCache: 0.5,
 	}
-	for i := range scores {
-		scores[i].Optional = true
+}
+
+// Learnt declares those features. They have no initial weights, so that training stores none.
+func Learnt() (scores Declared) {
+	for _, name := range learntWeights().Names() {
+		scores = append(scores, Score{Name: name, Optional: true})
 	}
 	return scores
 }

@@ -31,7 +31,7 @@ func NewWeights(config *model.Config, weights model.Weights) *Weights {
 		lms += math.Abs(weights[entry.Feature])
 	}
 	for name, weight := range weights {
-		if name != config.Copy.Feature && !isSubstitution(name) {
+		if name != config.Copy.Feature && !isSubstitution(name) && !strings.HasPrefix(name, "Learnt") {
 			largest = max(largest, math.Abs(weight))
 		}
 	}
@@ -40,8 +40,8 @@ func NewWeights(config *model.Config, weights model.Weights) *Weights {
 		w.Scale = 1
 	}
 	w.defaults = model.Weights{model.InputProbability: w.Scale / math.Ln10}
-	for _, score := range Learnt() {
-		w.defaults[score.Name] = w.Scale * score.Initial
+	for name, weight := range learntWeights() {
+		w.defaults[name] = w.Scale * weight
 	}
 	return w
 }
