@@ -174,7 +174,9 @@ func TestOnlyChangedStagesAreRedone(t *testing.T) {
 			check.Must(0, os.Rename(job.Source, path("moved")))
 			job.Source, job.Threads = path("moved"), 3
 		}, "rank"},
-		{func() { job.Seed = 7 }, "tune rank"},
+		{func() { job.Seed = 7 }, "rank"},
+		{func() { job.Tuner = tune.MIRA }, "tune rank"},
+		{func() { job.Seed = 8 }, "tune rank"},
 		{func() { job.LMOrder = 3 }, "lm tune rank"},
 		{func() { job.LMTexts = []string{path("test.tgt")} }, "lm tune rank"},
 		{func() { job.Labels = "reorder0+reorder1" }, "extract tune rank"},

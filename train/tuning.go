@@ -114,7 +114,11 @@ func (p *pipeline) tuneWeights(ctx context.Context) error {
 		p.note(tuneStage, "%s to spare a dev set, so the weights are not tuned", whyNoDev(p.corpus.Summary.Pairs))
 		return nil
 	}
-	inputs := []any{p.Config, p.Weights, p.corpus.DevSource, p.corpus.DevTargets, p.Tuning}
+	settings := p.Tuning
+	if p.Tuner == tune.Risk && !p.Shuffle {
+		settings.Seed = 0 // nothing is drawn, so all seeds share one result
+	}
+	inputs := []any{p.Config, p.Weights, p.corpus.DevSource, p.corpus.DevTargets, settings}
 	if p.devTrees != nil {
 		inputs = append(inputs, p.devTrees)
 	}

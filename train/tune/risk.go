@@ -68,26 +68,13 @@ func (r *risk) minimize(ctx context.Context, p *problem, rounds []Round) ([]floa
 	}
 	v := newValidation(p, r.last, rounds)
 	before := v.judge(r.last.weights)
+	gains := func(t trial) bool { return t.value >= before.value+worthwhile }
 
-	infinite := math.Inf(1)
-	best, err := v.try(ctx, strengths{infinite, infinite}, r.last)
-	if err != nil {
-		return nil, err
+	best, err := v.search(ctx, r.last, first)
+	if err == nil && !gains(best) && !first && best.strengths != r.last.strengths {
+		best, err = v.try(ctx, r.last.strengths, r.last) // the new lists may still call for a correction
 	}
-	strongest := strongestDense
-	if !first {
-		strongest = min(strongest, weakening*r.last.dense) // the stronger ones have lost already
-	}
-	best, err = v.weaken(ctx, best, strongest, func(strength float64) strengths { return strengths{strength, infinite} })
-	switch dense := best.dense; {
-	case err != nil || len(p.sparse) == 0:
-	case first || r.last.sparse == infinite:
-		best, err = v.weaken(ctx, best, strongestSparse, func(strength float64) strengths { return strengths{dense, strength} })
-	default:
-		// The lists now come from sparse weights that saw every sentence, and would favour a weaker penalty.
-		best, err = v.try(ctx, strengths{dense, r.last.sparse}, r.last)
-	}
-	if err != nil || best.value < before.value+worthwhile {
+	if err != nil || !gains(best) {
 		return p.start, err
 	}
 	found, err := v.all.fit(ctx, best.strengths, best.weights[0])
@@ -115,6 +102,29 @@ func newValidation(p *problem, last trial, rounds []Round) *validation {
 		v.heldOut[fold] = newExpectation(p.pool, func(s int) bool { return s%folds == fold })
 	}
 	return v
+}
+
+// search chooses the dense strength, and then the sparse one.
+func (v *validation) search(ctx context.Context, last trial, first bool) (trial, error) {
+	infinite := math.Inf(1)
+	best, err := v.try(ctx, strengths{infinite, infinite}, last)
+	if err != nil {
+		return best, err
+	}
+	strongest := strongestDense
+	if !first {
+		strongest = min(strongest, weakening*last.dense) // the stronger ones have lost already
+	}
+	best, err = v.weaken(ctx, best, strongest, func(strength float64) strengths { return strengths{strength, infinite} })
+	if err != nil || len(v.sparse) == 0 {
+		return best, err
+	}
+	dense := best.dense
+	if !first && last.sparse != infinite {
+		// The lists now come from sparse weights that saw every sentence, and would favour a weaker penalty.
+		return v.try(ctx, strengths{dense, last.sparse}, last)
+	}
+	return v.weaken(ctx, best, strongestSparse, func(strength float64) strengths { return strengths{dense, strength} })
 }
 
 // weaken tries ever weaker penalties, and returns the last that clearly beat those before it.

@@ -1,9 +1,9 @@
 // Package tune finds feature weights that raise BLEU or word accuracy on a development set.
 //
 // Run alternates between decoding the set and optimising over all k-best lists
-// seen so far, by minimum risk training, batch MIRA or MERT. It knows the decoder only as a function,
-// whose ranking must not change when all weights are scaled. docs/tuning.md
-// describes the methods.
+// seen so far, by minimum risk training, batch MIRA or MERT. It knows the decoder
+// only as a function, whose ranking must not change when all weights are scaled.
+// docs/tuning.md describes the methods.
 package tune
 
 import (
@@ -58,9 +58,9 @@ type Result struct {
 // Run tunes from the initial weights. references holds one or more whole
 // translations of the development set, with one string a sentence.
 //
-// It stops when a round adds nothing to the pool, when the optimiser keeps the
-// weights, or after decoding those of the last optimisation. The result does not
-// depend on the number of threads or on an interruption.
+// It stops when the optimiser keeps the weights, or after decoding those of the last
+// optimisation. MIRA and MERT also stop when a round adds nothing to the pool. The
+// result does not depend on the number of threads or on an interruption.
 func Run(ctx context.Context, decode Decode, references [][]string, initial map[string]float64, options Options) (Result, error) {
 	options, err := options.complete(initial)
 	if err != nil {
@@ -110,7 +110,8 @@ func Run(ctx context.Context, decode Decode, references [][]string, initial map[
 		if options.Progress != nil {
 			options.Progress(round)
 		}
-		if round.Added == 0 || round.Number == options.Rounds {
+		// Risk takes short steps, so it may have further to go on the same pool.
+		if round.Added == 0 && options.Method != Risk || round.Number == options.Rounds {
 			return result, nil
 		}
 		round = Round{Number: round.Number + 1}

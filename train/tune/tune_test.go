@@ -135,9 +135,12 @@ func TestStopping(t *testing.T) {
 	if len(result.Rounds) != 3 || !slices.Equal(reported, result.Rounds) {
 		t.Errorf("two optimisations gave the rounds %+v and reported %+v", result.Rounds, reported)
 	}
-	rounds := smallTask().tune(60, flatWeights(), Options{}).Rounds
+	rounds := smallTask().tune(60, flatWeights(), Options{Method: MIRA}).Rounds
 	if last := rounds[len(rounds)-1]; len(rounds) != 2 || last.Added != 0 || last.Pool != 40*60 || last.Expected != last.Score {
 		t.Errorf("complete lists ended with %+v", last)
+	}
+	if rounds := smallTask().tune(60, flatWeights(), Options{Rounds: 50}).Rounds; len(rounds) > 6 {
+		t.Errorf("held-out sentences let tuning go on for %d rounds", len(rounds))
 	}
 }
 

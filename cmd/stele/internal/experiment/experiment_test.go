@@ -24,6 +24,7 @@ source = "test.{source}"
 target = ["test.{target}"]
 language = "en"
 [defaults]
+tuner = "mira" # which tunes anew for each seed
 source-language = "src"
 target-language = "tgt"
 source = "train.{source}"
@@ -103,8 +104,8 @@ func TestSystemsAndFlagsOverrideDefaults(t *testing.T) {
 func TestBadRecipes(t *testing.T) {
 	for text, want := range map[string]string{
 		header:                                                              "lists no [[system]]",
-		header + "lables = \"samt\"\n":                                      `r.toml:21: the setting "lables"`,
-		header + systems + "rounds = \"many\"\n":                            "r.toml:30",
+		header + "lables = \"samt\"\n":                                      `r.toml:22: the setting "lables"`,
+		header + systems + "rounds = \"many\"\n":                            "r.toml:31",
 		header + systems + "match = \"soft\"\n":                             `"Wider": --match soft needs --labels`,
 		header + systems + "[[System]]\n":                                   `write "System" as "system"`,
 		header + systems + "[[system]]\n":                                   "system 4 needs a name",
