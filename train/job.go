@@ -16,7 +16,7 @@ import (
 
 // The defaults of a Job.
 const (
-	DefaultLabels           = label.Boundary // of the Hiero system: the best on dev sets that needs no annotation
+	DefaultLabels           = label.None // of the Hiero system: beside the rescoring models, labels add too little for their time
 	DefaultLMOrder          = 4
 	DefaultCharacterLMOrder = 8
 	DefaultTuneSentences    = 1000

@@ -27,7 +27,7 @@ func RescoringModels() []string {
 }
 
 // MinRescoringWords is the fewest target words from which rescoring models are trained by default.
-const MinRescoringWords = 20_000
+const MinRescoringWords = 5_000
 
 func (j *Job) checkRescoring() error {
 	if j.Rescoring == "" || j.Rescoring == NoRescoring {
@@ -111,7 +111,7 @@ func (p *pipeline) trainRescorers(ctx context.Context, config model.Rescoring, n
 	var models []file
 	// Each bonus is about what a word more costs its model, among the translations of one sentence.
 	if wanted(ClassOperations) {
-		config.ClassOperations = &model.SequenceModel{Feature: "ClassOperations", WordBonus: 0.5}
+		config.ClassOperations = &model.SequenceModel{Feature: "ClassOperations", WordBonus: 0.85}
 		models = append(models, file{"operations", &config.ClassOperations.File, trainer.WriteClassOperations})
 	}
 	if wanted(Orientation) {
@@ -119,11 +119,11 @@ func (p *pipeline) trainRescorers(ctx context.Context, config model.Rescoring, n
 		models = append(models, file{"orientation", &config.Orientation.File, trainer.WriteOrientation})
 	}
 	if wanted(WordOperations) {
-		config.WordOperations = &model.SequenceModel{Feature: "WordOperations", WordBonus: 0.6}
+		config.WordOperations = &model.SequenceModel{Feature: "WordOperations", WordBonus: 0.9}
 		models = append(models, file{"operations", &config.WordOperations.File, trainer.WriteWordOperations})
 	}
 	if wanted(ClassLM) {
-		config.ClassLM = &model.SequenceModel{Feature: "ClassLM", WordBonus: 0.9}
+		config.ClassLM = &model.SequenceModel{Feature: "ClassLM", WordBonus: 1}
 		models = append(models, file{"classlm", &config.ClassLM.File, trainer.WriteClassLM})
 	}
 	err = parallel.For(ctx, min(parallel.Threads(p.Threads), rescorer.AtOnce), len(models), func(_, at int) (err error) {

@@ -47,6 +47,9 @@ func Systems() []string {
 }
 
 func completeHiero(j *Job) error {
+	if j.Match != "" || j.SparseLabels || j.Classes != 0 || j.SizeAware || j.TargetTags+j.TargetTrees != "" {
+		j.Labels = cmp.Or(j.Labels, label.Boundary) // these settings are of no use without labels
+	}
 	j.Labels = cmp.Or(j.Labels, DefaultLabels)
 	return j.completeRules(model.Soft)
 }

@@ -48,8 +48,8 @@ func (p *pipeline) adjustedWeights() model.Weights {
 	if config.Rescoring.ClassOperations != nil && config.System != model.HRSCFG && p.Characters == "" {
 		// The rescoring models act much as more language models, so the rules must weigh more against the first.
 		weights[extract.LogPSourceGivenTarget], weights[extract.LogPTargetGivenSource], weights[extract.LogLexSourceGivenTarget] = 0.11, 0.18, 0.08
-		weights[extract.RuleSeenOnce], weights[extract.RuleSeenTwice], weights[extract.SourceSeenOnce] = -0.1, -0.06, -0.1
-		weights[extract.RuleCount], weights[config.Glue.Feature], weights[config.WordPenalty.Feature] = -0.12, 0.04, -0.9
+		weights[extract.RuleSeenOnce], weights[extract.RuleSeenTwice], weights[extract.SourceSeenOnce] = -0.07, -0.06, -0.07
+		weights[extract.RuleCount], weights[config.Glue.Feature], weights[config.WordPenalty.Feature] = -0.08, 0.04, -0.6
 	}
 	return weights
 }

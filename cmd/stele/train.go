@@ -60,7 +60,7 @@ is redone. The stages hold the corpus, so they are removed at the end, unless
 	flags.IntVar(&job.LMOrder, "lm-order", 0, fmt.Sprintf("order of the language model (default %d, or %d on characters)", train.DefaultLMOrder, train.DefaultCharacterLMOrder))
 	flags.IntSliceVar(&job.LMPrune, "lm-prune", nil, "drop n-grams seen at most this often: `COUNTS` by order, such as 0,0,1")
 	addRescoringFlags(cmd, &job)
-	addRuleFlags(cmd, &job, train.DefaultLabels+" for hiero")
+	addRuleFlags(cmd, &job, train.DefaultLabels+" for hiero, or boundary with a setting that needs labels")
 	flags.StringVar((*string)(&job.Prune), "prune", "", "`PRUNING`: counts (default) drops rare rules and rounds scores; none keeps every rule and n-gram, exactly")
 	addOrderFlags(cmd, &job.Order)
 	addForcingFlags(cmd, &job.Forcing)

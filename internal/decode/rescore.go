@@ -12,7 +12,7 @@ import (
 const rescoreDepth = 100
 
 // triesPerWord bounds the derivations that hill climbing looks at.
-const triesPerWord = 12
+const triesPerWord = 16
 
 // climbs reports whether rescoring searches the forest by hill climbing. A caller
 // who wants derivations, or no pruning, gets the forest's best ones rescored.
