@@ -16,6 +16,8 @@ import (
 //	NBest            int          distinct translations to return, if there are so many
 //	AllDerivations   bool         list the best derivations, even if some read the same
 //	SumDerivations   int          rank translations by their sum over so many derivations
+//	MBR              int          choose by minimum Bayes risk among so many translations, or NoMBR
+//	MBRScale         float64      the factor on scores that gives their probabilities for that
 //	Links, Tree      bool         fill those fields of each Hypothesis
 //	Tokenized        bool         bypass the model's tokeniser: tokens go in and come out
 //	Glossary         *Glossary    terms that the output must use
@@ -51,6 +53,8 @@ const (
 	// MaxWords is the most tokens that are translated as one sentence. A longer
 	// line is translated in pieces, cut after punctuation where there is some.
 	MaxWords = decode.MaxWords
+	// NoMBR, as Options.MBR, takes the translation with the best score whatever the model says.
+	NoMBR = search.NoMBR
 	// MaxNBest is the longest list that can be asked for.
 	MaxNBest = search.MaxNBest
 )

@@ -52,14 +52,16 @@ type Sources struct {
 	LMs []string
 	// LMEntries, unless nil, describe the LMs. One with no Feature gets the default names.
 	LMEntries []model.LM
-	Weights   model.Weights
+	// Operations are the files of the configuration's OperationModels, of the same kinds as LMs.
+	Operations []string
+	Weights    model.Weights
 }
 
 // Model compiles sources into the folder out, under a configuration that has
 // no grammar or LM yet, such as model.NewConfig's. If it fails, out is as it was.
 func Model(ctx context.Context, sources Sources, config model.Config, out string, options Options) error {
 	// Fail on a mistyped path now, not after the rules are compiled.
-	for _, path := range sources.LMs {
+	for _, path := range slices.Concat(sources.LMs, sources.Operations) {
 		if _, err := os.Stat(path); err != nil {
 			return err
 		}
@@ -98,6 +100,9 @@ func (s *Sources) addTo(ctx context.Context, draft *model.Draft, config *model.C
 				config.LMs[i].File, err = addLM(ctx, draft, s.LMs[i], options.Quantize)
 			}
 		}
+		for i := 0; i < len(s.Operations) && err == nil; i++ {
+			config.Phrases.Operations[i].File, err = addLM(ctx, draft, s.Operations[i], options.Quantize)
+		}
 		return err
 	}
 	group.Go(func() error { return fault.Guard(addTables) })
@@ -109,6 +114,10 @@ func (s *Sources) addTo(ctx context.Context, draft *model.Draft, config *model.C
 func (s *Sources) Describe(config model.Config) (model.Config, error) {
 	if config.Phrases != nil {
 		config.Phrases = new(*config.Phrases)
+		config.Phrases.Operations = slices.Clone(config.Phrases.Operations)
+	}
+	if models := len(config.OperationModels()); models != len(s.Operations) {
+		return config, fmt.Errorf("there are %d files for %d operation sequence models", len(s.Operations), models)
 	}
 	for _, table := range s.Tables {
 		config.Grammars = append(config.Grammars, table.Entry(""))

@@ -34,5 +34,8 @@ func (d *Distortion) Apply(a *Application, v *Values) State {
 		v.AddID(d.jumps, -float64(Jump(int32(a.Fillers[0].End), int32(a.Fillers[1].Start))))
 		v.AddID(d.phrases, 1)
 	}
+	if len(a.Fillers) == 1 && d.Config.FinalJump {
+		v.AddID(d.jumps, -float64(len(a.Sentence.Words())-int(a.Fillers[0].End)))
+	}
 	return 0
 }

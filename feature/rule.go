@@ -18,7 +18,15 @@ type Sentence interface {
 	Labels() *grammar.Vocabulary
 	// Word spells a symbol of a target side. The markers are <s> and </s>, and a gap is empty.
 	Word(symbol grammar.Symbol) string
+	// InputFactor returns one factor of an input token. In a model without factors, factor 0 is the token.
+	InputFactor(position, factor int) string
+	// Factor returns the factor of a target word that one of the model's operation sequence models reads. With none, it is Word.
+	Factor(word grammar.Symbol, factor int) string
 
+	// Copies reports whether a rule is the built-in one that copies a word.
+	Copies(rule int32) bool
+	// Given reports whether markup or a glossary gives a rule.
+	Given(rule int32) bool
 	// Source returns a rule's source words, with "" for each gap and marker.
 	Source(rule int32) []string
 	// Target returns a rule's target side: words, gaps, and in a goal rule the markers.

@@ -132,7 +132,14 @@ type Search struct {
 	SparseLabels bool `toml:"sparse_labels,omitempty"`
 	// TableLimit is the number of rules tried for each source side; 0 is all.
 	TableLimit int `toml:"table_limit"`
+	// MBR, unless 0, chooses the best translation by minimum Bayes risk among so many.
+	MBR int `toml:"mbr,omitempty"`
+	// MBRScale, unless 0, is the factor that makes a score the natural logarithm of a probability.
+	MBRScale float64 `toml:"mbr_scale,omitempty"`
 }
+
+// MaxMBR is the most translations that minimum Bayes risk compares, each with all the others.
+const MaxMBR = 10_000
 
 // Text names the files that turn raw text into tokens and back. Without them,
 // tokens are taken as they come.
@@ -196,6 +203,9 @@ func (c *Config) Files() []string {
 	}
 	if c.Phrases != nil && c.Phrases.Chunks != nil {
 		files = append(files, c.Phrases.Chunks.File)
+	}
+	for _, m := range c.OperationModels() {
+		files = append(files, m.File)
 	}
 	if c.SeenWords != nil {
 		files = append(files, c.SeenWords.File)

@@ -50,6 +50,10 @@ type Input struct {
 	LatticeFeature string `toml:"lattice_feature,omitempty"`
 	// LatticeAsWritten takes those scores as values, not as probabilities.
 	LatticeAsWritten bool `toml:"lattice_as_written,omitempty"`
+	// LatticeUnnumbered adds all of them to LatticeFeature itself, or drops them if that is empty.
+	LatticeUnnumbered bool `toml:"lattice_unnumbered,omitempty"`
+	// LatticeSkipsCopies leaves out the scores of an arc whose word is copied, as Moses does.
+	LatticeSkipsCopies bool `toml:"lattice_skips_copies,omitempty"`
 	// WordFeature adds WordValue for each source word.
 	WordFeature string  `toml:"word_feature,omitempty"`
 	WordValue   float64 `toml:"word_value,omitempty"`
@@ -61,6 +65,9 @@ type Input struct {
 
 // LatticeName returns the feature of an arc's k-th score.
 func (i *Input) LatticeName(k int) string {
+	if i.LatticeUnnumbered {
+		return i.LatticeFeature
+	}
 	if i.LatticeFeature == "" {
 		return InputProbability
 	}
@@ -83,8 +90,11 @@ func (i *Input) Unescape(text string) string {
 	return text
 }
 
-// IsLatticeName reports whether LatticeName numbers a feature with this name.
+// IsLatticeName reports whether LatticeName gives a feature this name.
 func (i *Input) IsLatticeName(name string) bool {
+	if i.LatticeUnnumbered {
+		return name == i.LatticeFeature
+	}
 	return i.LatticeFeature != "" && strings.HasPrefix(name, i.LatticeFeature+"_")
 }
 

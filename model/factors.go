@@ -96,6 +96,9 @@ func (f *Factors) Project(sentences [][]string, onto FactorList) [][]string {
 // ValidateFactors returns an error unless each table reads factors that the input
 // has, and writes all those that the LMs and the output need.
 func (c *Config) ValidateFactors() error {
+	if err := c.validateOperations(); err != nil {
+		return err
+	}
 	f := c.Factors
 	if f == nil {
 		if slices.ContainsFunc(c.LMs, func(lm LM) bool { return lm.Factor != 0 }) ||

@@ -30,10 +30,14 @@ type Phrases struct {
 	DistortionLimit int `toml:"distortion_limit"`
 	// DistortionFeature is minus the words jumped over.
 	DistortionFeature string `toml:"distortion_feature"`
+	// FinalJump also counts the words from the last phrase to the end of the sentence.
+	// That is what Moses's early-distortion-cost adds up to.
+	FinalJump bool `toml:"final_jump,omitempty"`
 	// CountFeature is the number of phrases, copied words included.
-	CountFeature string       `toml:"count_feature"`
-	Reorderings  []Reordering `toml:"reordering,omitempty"`
-	Chunks       *Chunks      `toml:"chunks,omitempty"`
+	CountFeature string           `toml:"count_feature"`
+	Reorderings  []Reordering     `toml:"reordering,omitempty"`
+	Operations   []OperationModel `toml:"operations,omitempty"`
+	Chunks       *Chunks          `toml:"chunks,omitempty"`
 }
 
 // Chunks holds what the chunk system adds to the phrase system.

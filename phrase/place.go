@@ -119,7 +119,13 @@ func (s *Search) estimate(m *move, g gap, done int32) bool {
 	m.cost = s.distortion.PerWord * float32(feature.Jump(p.end, sp.start))
 	m.future = p.future - s.future(g.start, g.end) + s.future(g.start, sp.start) + s.future(sp.end, g.end)
 	m.outlook = m.future
-	if from, to, gaps := s.remains(p, g, sp); gaps > 0 {
+	from, to, gaps := s.remains(p, g, sp)
+	if s.config.FinalJump && gaps == 0 {
+		m.cost += s.distortion.PerWord * float32(s.words-sp.end)
+	} else if s.config.FinalJump {
+		m.outlook += s.distortion.PerWord * float32(s.words-to)
+	}
+	if gaps > 0 {
 		left := s.words - done - (sp.end - sp.start)
 		m.outlook += s.jumpCost*float32(gaps-1) + s.distortion.PerWord*float32(feature.Jump(sp.end, from)+to-from-left)
 		if sp.end != from {

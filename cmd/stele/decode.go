@@ -62,6 +62,8 @@ as -n-best-list, -threads and -xml-input. It compiles the system on first use.`,
 	flags.StringVar((*string)(&f.peer), "nbest-format", "", "write the n-best list as this `DECODER` does: moses, cdec or joshua")
 	flags.BoolVar(&f.options.AllDerivations, "all-derivations", false, "with --nbest, list derivations even if they read the same")
 	flags.IntVar(&f.options.SumDerivations, "sum-derivations", 0, "rank translations by their sum over the `K` best derivations, not by the best one")
+	flags.Var((*limit)(&f.options.MBR), "mbr", "choose by minimum Bayes risk among the `K` best translations; 0 takes the best score (default: the model's, usually 0)")
+	flags.Float64Var(&f.options.MBRScale, "mbr-scale", 0, "with --mbr, the `FACTOR` that makes a score a log probability; more favours the best score (default: the model's)")
 	flags.BoolVar(&f.options.Links, "links", false, "print word links, as source-target from 0")
 	flags.BoolVar(&f.options.Tree, "tree", false, "print the derivation")
 	flags.BoolVar(&f.chunks, "chunks", false, "with a chunk system, print the input's chunks, each with its place in the translation")
@@ -78,6 +80,9 @@ as -n-best-list, -threads and -xml-input. It compiles the system on first use.`,
 func (f *decodeFlags) run(cmd *cobra.Command, m *stele.Model) (err error) {
 	if err := f.input.apply(&f.options); err != nil {
 		return err
+	}
+	if cmd.Flags().Changed("mbr-scale") && f.options.MBRScale == 0 {
+		return errors.New("--mbr-scale must be above 0")
 	}
 	if f.options.AllDerivations && f.options.NBest == 0 {
 		return errors.New("--all-derivations needs --nbest")

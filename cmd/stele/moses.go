@@ -48,6 +48,9 @@ func mosesCommand() *cobra.Command {
 				_, err := cmd.OutOrStdout().Write(run.AppendWeights(nil))
 				return err
 			}
+			if len(run.Ignored) > 0 {
+				note(cmd, "these settings change no score, and are dropped: %s", strings.Join(run.Ignored, ", "))
+			}
 			m, err := openMoses(cmd, run)
 			if err != nil {
 				return err

@@ -101,7 +101,7 @@ func (s *System) open(dir string, compiled model.Config) (*stele.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(compiled.Grammars) != len(config.Grammars) || len(compiled.LMs) != len(config.LMs) {
+	if len(compiled.Grammars) != len(config.Grammars) || len(compiled.LMs) != len(config.LMs) || len(compiled.OperationModels()) != len(config.OperationModels()) {
 		return nil, errors.New("the cached model was edited")
 	}
 	for i := range config.Grammars {
@@ -109,6 +109,9 @@ func (s *System) open(dir string, compiled model.Config) (*stele.Model, error) {
 	}
 	for i := range config.LMs {
 		config.LMs[i].File = compiled.LMs[i].File
+	}
+	for i, m := range compiled.OperationModels() {
+		config.Phrases.Operations[i].File = m.File
 	}
 	return stele.OpenFiles(dir, config, s.Sources.Weights)
 }
@@ -125,7 +128,7 @@ func (s *System) key() (string, error) {
 		_, _ = fmt.Fprintln(content, hash)
 		*path, failure = absolute, errors.Join(failure, hashErr, pathErr)
 	}
-	tables, lms := slices.Clone(s.Sources.Tables), slices.Clone(s.Sources.LMs)
+	tables, lms := slices.Clone(s.Sources.Tables), slices.Concat(s.Sources.LMs, s.Sources.Operations)
 	for i := range tables {
 		t := &tables[i]
 		t.MaxSpan, t.MaxGoalSpan, t.Backoff, t.TableLimit, t.Reorderings = 0, 0, 0, nil, slices.Clone(t.Reorderings)
@@ -138,9 +141,10 @@ func (s *System) key() (string, error) {
 		read(&lms[i])
 	}
 	err := json.NewEncoder(paths).Encode(struct {
-		Tables  []compile.Table
-		LMs     []string
-		Factors *model.Factors
-	}{tables, lms, s.Config.Factors})
+		Tables     []compile.Table
+		LMs        []string
+		Operations int `json:",omitempty"`
+		Factors    *model.Factors
+	}{tables, lms, len(s.Sources.Operations), s.Config.Factors})
 	return fmt.Sprintf("%016x-%016x", paths.Sum64(), content.Sum64()), errors.Join(failure, err)
 }

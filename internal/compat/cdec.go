@@ -27,31 +27,38 @@ const (
 
 type cdecReader struct {
 	*System
+	obstacles
+	files              *files
 	goal, label        string
 	maxSpan            int
 	weights, extraGlue string
 	noGlue             bool
 }
 
-func readCdec(path string, lines []setting, weights string) (*System, error) {
-	r := cdecReader{System: newSystem(model.Cdec), goal: "S", label: grammar.XName, maxSpan: cdecMaxSpan, weights: weights}
+func readCdec(path string, lines []setting, weights string, named *files) (*System, error) {
+	r := cdecReader{System: newSystem(model.Cdec), files: named, goal: "S", label: grammar.XName, maxSpan: cdecMaxSpan, weights: weights}
 	r.Config.Search.TableLimit, r.Config.Copy.Never = 0, true
 	r.Config.Input = model.Input{LatticeFeature: "LatticeCost", LatticeAsWritten: true}
 	for _, s := range lines {
-		if err := r.read(s); err != nil {
-			return nil, err
-		}
+		r.fail(r.read(s))
 	}
-	if r.weights == "" {
-		r.weights = filepath.Join(filepath.Dir(path), "weights")
-		if _, err := os.Stat(r.weights); err != nil {
-			return nil, fmt.Errorf("%s names no weights, and there is no file %s: give the file that cdec gets with -w", path, r.weights)
-		}
-	}
-	if err := r.addTables(path); err != nil {
+	r.fail(r.addTables(path))
+	r.fail(r.readWeights(path))
+	if err := r.err(); err != nil {
 		return nil, err
 	}
-	return r.System, r.addWeights(r.weights)
+	return r.System, nil
+}
+
+func (r *cdecReader) readWeights(config string) error {
+	if r.weights != "" {
+		return r.addWeights(r.weights)
+	}
+	beside := filepath.Join(filepath.Dir(config), "weights")
+	if _, err := os.Stat(beside); err != nil {
+		return fmt.Errorf("%s names no weights, and there is no file %s: give the file that cdec gets with -w as --weights", config, beside)
+	}
+	return r.addWeights(beside)
 }
 
 // read takes one option. Like cdec, it takes a switch to be on whatever its value.
@@ -59,10 +66,10 @@ func (r *cdecReader) read(s setting) (err error) {
 	switch key, value := s.keyValue(); key {
 	case "formalism":
 		if !strings.EqualFold(value, "scfg") {
-			return s.unsupported("the formalism " + value)
+			return s.unsupported("the formalism "+value, "only scfg is, so "+trainAnew)
 		}
 	case "grammar":
-		value, err = s.findTable(value)
+		value, err = r.files.table(namedFile{path: s.with(value)})
 		r.Sources.Tables = append(r.Sources.Tables, compile.Table{Path: value})
 	case "weights":
 		if r.weights == "" {
@@ -76,7 +83,7 @@ func (r *cdecReader) read(s setting) (err error) {
 		const most = 9 // cdec has one digit for it
 		classes, err := s.integer(value, 0)
 		if classes > most {
-			return s.unsupported(key + " above 9")
+			return s.unsupported(key+" above 9", "lower it")
 		}
 		r.Config.Copy.LengthFeatures = numbered("PassThrough", classes+1)[1:]
 		return err
@@ -87,12 +94,12 @@ func (r *cdecReader) read(s setting) (err error) {
 	case "scfg_max_span_limit":
 		r.maxSpan, err = s.integer(value, 1)
 	case "scfg_extra_glue_grammar":
-		r.extraGlue, err = s.findTable(value)
+		r.extraGlue, err = r.files.table(namedFile{path: s.with(value), secondary: true})
 	case "scfg_no_hiero_glue_grammar":
 		r.noGlue = true
 	default:
 		if !isOneOf(key, cdecIgnored) {
-			return s.unsupported("the option " + key)
+			return s.unsupported("the option "+key, removeSetting)
 		}
 		r.ignore(key)
 	}
@@ -119,7 +126,7 @@ func (r *cdecReader) addFeature(s setting, fields []string) (err error) {
 	case "KLanguageModel":
 		return r.addKenLM(s, arguments)
 	default:
-		return s.unsupported("the feature " + name)
+		return s.unsupported("the feature "+name, removeFeature)
 	}
 	return err
 }
@@ -132,13 +139,16 @@ func (r *cdecReader) addKenLM(s setting, arguments []string) error {
 			i++
 			name = arguments[i]
 		case strings.HasPrefix(argument, "-") || file != "":
-			return s.unsupported("the argument " + argument + " of KLanguageModel")
+			r.fail(s.unsupported("the argument "+argument+" of KLanguageModel", removeAndTune))
+			if argument == "-m" { // it has a value
+				i++
+			}
 		default:
 			file = argument
 		}
 	}
-	arpa, err := s.findARPA(file)
-	r.addLM(arpa.path, model.LM{Feature: name, UnknownFeature: name + "_OOV"})
+	found, err := r.files.languageModel(namedFile{feature: name, path: s.with(file)})
+	r.addLM(found.path, model.LM{Feature: name, UnknownFeature: name + "_OOV"})
 	r.Sources.Weights[name+"_OOV"] = 0 // so that it is listed, as cdec lists it
 	return err
 }

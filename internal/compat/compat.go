@@ -27,11 +27,32 @@ type System struct {
 	Config model.Config
 	// Ignored names the settings that change no score and that a model does not keep.
 	Ignored []string
+	// Replaced says which file each stand-in replaces.
+	Replaced []string
 }
 
 // Read reads a moses.ini, a cdec.ini or a joshua.config, whatever the file is
 // called. weights, unless empty, is the file that cdec would be given with -w.
-func Read(path, weights string) (*System, error) {
+// The error lists every obstacle that the configuration shows.
+func Read(path, weights string, standIns ...StandIn) (*System, error) {
+	var first files
+	system, err := read(path, weights, &first)
+	if len(standIns) == 0 || err != nil && len(first.named) == 0 {
+		return system, err
+	}
+	notes, misfit := first.assign(standIns)
+	if misfit != nil {
+		return nil, errors.Join(misfit, err)
+	}
+	system, err = read(path, weights, &files{standIns: first.standIns})
+	if err != nil {
+		return nil, err
+	}
+	system.Replaced = notes
+	return system, nil
+}
+
+func read(path, weights string, named *files) (*System, error) {
 	lines, err := readSettings(path)
 	if err != nil {
 		return nil, err
@@ -42,7 +63,7 @@ func Read(path, weights string) (*System, error) {
 	isMoses := slices.ContainsFunc(lines, func(s setting) bool { return strings.HasPrefix(s.text, "[") })
 	switch {
 	case !isMoses && !hasKey("tm") && hasKey("formalism", "grammar", "feature_function"):
-		return readCdec(path, lines, weights)
+		return readCdec(path, lines, weights, named)
 	case !isMoses && !hasKey("tm"):
 		return nil, fmt.Errorf("%s is not a moses.ini, a cdec.ini or a joshua.config: it has no [section], formalism or tm", path)
 	case weights != "":
@@ -52,9 +73,9 @@ func Read(path, weights string) (*System, error) {
 		if err != nil {
 			return nil, err
 		}
-		return ini.system()
+		return ini.system(named)
 	}
-	return readJoshua(path, lines)
+	return readJoshua(path, lines, named)
 }
 
 // Compile writes the system as a model in the folder out.

@@ -27,6 +27,8 @@ const glueOwner = "glue"
 
 type joshuaReader struct {
 	*System
+	obstacles
+	files       *files
 	goal, label string
 	owners      []string // by table
 	counted     string   // the owner of the rules that PhrasePenalty counts
@@ -34,12 +36,13 @@ type joshuaReader struct {
 	unknowns    []setting
 }
 
-func readJoshua(path string, lines []setting) (*System, error) {
-	r := joshuaReader{System: newSystem(model.Joshua), goal: grammar.GoalName, label: grammar.XName}
+func readJoshua(path string, lines []setting, named *files) (*System, error) {
+	r := joshuaReader{System: newSystem(model.Joshua), files: named, goal: grammar.GoalName, label: grammar.XName}
 	r.Config.Copy = model.Copy{Value: unknownWordValue, Always: true}
 	r.Config.WordPenalty.Markers, r.Config.Glue.Closed = true, true
 	r.Config.Input.Escapes = [][2]string{{"[", "-lsb-"}, {"]", "-rsb-"}, {"|", "-pipe-"}}
-	var weightFiles []string
+	r.Config.Input.LatticeAsWritten, r.Config.Input.LatticeUnnumbered = true, true
+	var weightFile string
 	for _, s := range lines {
 		key, value := s.keyValue()
 		var err error
@@ -47,29 +50,27 @@ func readJoshua(path string, lines []setting) (*System, error) {
 		case !strings.Contains(s.text, "="):
 			err = r.addWeight(s)
 		case normal == "weightsfile":
-			value, err = s.find(value)
-			weightFiles = []string{value}
+			weightFile, err = s.find(value)
 		default:
 			err = r.read(s, normal, value)
 		}
-		if err != nil {
-			return nil, err
-		}
+		r.fail(err)
 	}
-	for _, file := range weightFiles {
+	if weightFile != "" {
 		own := r.Sources.Weights // these win
 		r.Sources.Weights = model.Weights{}
-		if err := r.addWeights(file); err != nil {
-			return nil, err
-		}
+		r.fail(r.addWeights(weightFile))
 		maps.Copy(r.Sources.Weights, own)
 	}
-	if r.Config.Copy.Label = r.label; r.unknowns != nil {
-		if err := r.setCopyLabels(r.unknowns); err != nil {
-			return nil, err
-		}
+	r.Config.Copy.Label = r.label
+	if r.unknowns != nil {
+		r.fail(r.setCopyLabels(r.unknowns))
 	}
-	return r.System, r.finishTables(path)
+	r.finishTables(path)
+	if err := r.err(); err != nil {
+		return nil, err
+	}
+	return r.System, nil
 }
 
 func (r *joshuaReader) addWeight(s setting) (err error) {
@@ -108,7 +109,7 @@ func (r *joshuaReader) read(s setting, option, value string) (err error) {
 	case isOneOf(option, joshuaIgnored):
 		r.ignore(key)
 	default:
-		return s.unsupported(fmt.Sprintf("%s = %.60s", key, value))
+		return s.unsupported(fmt.Sprintf("%s = %.60s", key, value), removeSetting)
 	}
 	return err
 }
@@ -137,7 +138,7 @@ func joshuaArguments(s setting, fields []string, known string) (map[string]strin
 	for rest := fields[1:]; len(rest) > 0; {
 		name, isName := strings.CutPrefix(rest[0], "-")
 		if !isName || !isOneOf(name, known) {
-			return nil, s.unsupported("the argument " + rest[0] + " of " + fields[0])
+			return nil, s.unsupported("the argument "+rest[0]+" of "+fields[0], removeAndTune)
 		}
 		if arguments[name], rest = "true", rest[1:]; len(rest) > 0 && !isFlag(rest[0]) {
 			arguments[name], rest = rest[0], rest[1:]
@@ -148,7 +149,7 @@ func joshuaArguments(s setting, fields []string, known string) (map[string]strin
 
 func (r *joshuaReader) addTable(s setting, fields []string) error {
 	if !isOneOf(fields[0], "thrax hiero") {
-		return s.unsupported("a tm of the type " + fields[0])
+		return s.unsupported("a tm of the type "+fields[0], "give a text grammar of the type thrax, or import a phrase table through a moses.ini")
 	}
 	arguments, err := joshuaArguments(s, fields, "owner maxspan path")
 	if err != nil {
@@ -159,21 +160,24 @@ func (r *joshuaReader) addTable(s setting, fields []string) error {
 	}
 	span, err := s.integer(arguments["maxspan"], -1)
 	if err != nil || span == 0 {
-		return cmp.Or(err, s.unsupported("-maxspan 0"))
+		return cmp.Or(err, s.unsupported("-maxspan 0", "remove the grammar, which can never apply"))
 	}
-	path, err := s.findTable(arguments["path"])
+	path, err := r.files.table(namedFile{feature: arguments["owner"], path: s.with(arguments["path"]), secondary: arguments["owner"] == glueOwner})
+	if err != nil {
+		return err
+	}
 	r.Sources.Tables = append(r.Sources.Tables, compile.Table{Path: path, MaxSpan: max(span, 1), MaxGoalSpan: max(span, 0)})
 	r.owners = append(r.owners, arguments["owner"])
-	return err
+	return nil
 }
 
 func (r *joshuaReader) addFeature(s setting, fields []string) error {
 	known, ok := map[string]string{
 		"LanguageModel": joshuaLMArguments, "StateMinimizingLanguageModel": joshuaLMArguments,
-		"WordPenalty": "value", "OOVPenalty": "", "PhrasePenalty": "owner",
+		"WordPenalty": "value", "OOVPenalty": "", "PhrasePenalty": "owner", "SourcePath": "",
 	}[fields[0]]
 	if !ok {
-		return s.unsupported("the feature " + fields[0])
+		return s.unsupported("the feature "+fields[0], removeFeature)
 	}
 	arguments, err := joshuaArguments(s, fields, known)
 	if err != nil {
@@ -186,6 +190,8 @@ func (r *joshuaReader) addFeature(s setting, fields []string) error {
 		}
 	case "OOVPenalty":
 		r.Config.Copy.Feature = name
+	case "SourcePath":
+		r.Config.Input.LatticeFeature = name
 	case "PhrasePenalty":
 		r.counted = cmp.Or(arguments["owner"], "pt")
 	default:
@@ -199,23 +205,21 @@ const joshuaLMArguments = "lm_type lm_order lm_file minimizing oov_feature"
 
 func (r *joshuaReader) addLanguageModel(s setting, arguments map[string]string) error {
 	if kind := cmp.Or(arguments["lm_type"], "kenlm"); !isOneOf(kind, "kenlm berkeleylm") {
-		return s.unsupported("-lm_type " + kind)
-	}
-	arpa, err := s.findARPA(arguments["lm_file"])
-	if err != nil {
-		return err
+		r.fail(s.unsupported("-lm_type "+kind, "use kenlm"))
 	}
 	entry := model.LM{Feature: fmt.Sprint("lm_", len(r.Sources.LMs))}
+	file, err := r.files.languageModel(namedFile{feature: entry.Feature, path: s.with(arguments["lm_file"])})
+	r.fail(err)
 	if r.features = append(r.features, entry.Feature); arguments["oov_feature"] != "" {
 		entry.UnknownFeature = entry.Feature + "_oov"
 		r.features = append(r.features, entry.UnknownFeature)
 		r.Sources.Weights[entry.UnknownFeature] += 0 // it is counted only if it has a weight
 	}
-	r.addLM(arpa.path, entry)
-	return s.checkOrder(arpa, arguments["lm_order"])
+	r.addLM(file.path, entry)
+	return s.checkOrder(file, arguments["lm_order"])
 }
 
-func (r *joshuaReader) finishTables(path string) error {
+func (r *joshuaReader) finishTables(path string) {
 	if !slices.Contains(r.owners, glueOwner) {
 		const glue = "[%[1]s] ||| <s> ||| <s> ||| 0\n[%[1]s] ||| [%[1]s,1] [%[2]s,2] ||| [%[1]s,1] [%[2]s,2] ||| -1\n[%[1]s] ||| [%[1]s,1] </s> ||| [%[1]s,1] </s> ||| 0\n"
 		r.Sources.Tables = append(r.Sources.Tables, compile.Table{Path: path, Text: fmt.Sprintf(glue, r.goal, r.label), MaxSpan: 1})
@@ -230,9 +234,7 @@ func (r *joshuaReader) finishTables(path string) error {
 		if err == nil && t.MaxGoalSpan == 0 {
 			err = checkGlue(*t, func(*grammar.Rule) bool { return false })
 		}
-		if err != nil {
-			return err
-		}
+		r.fail(err)
 		if dense = append(dense, numbered(t.Name, width)...); owner == r.counted {
 			count.Grammars = append(count.Grammars, i)
 		}
@@ -245,5 +247,4 @@ func (r *joshuaReader) finishTables(path string) error {
 			r.Config.Origin.Listed = append(r.Config.Origin.Listed, model.FeatureGroup{Name: name, Features: []string{name}})
 		}
 	}
-	return nil
 }

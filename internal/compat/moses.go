@@ -19,6 +19,7 @@ const mosesMaxSpan = 20
 type mosesReader struct {
 	*mosesINI
 	*System
+	files       *files
 	chart       bool
 	features    []*feature
 	weights     map[string][]float64
@@ -27,40 +28,58 @@ type mosesReader struct {
 }
 
 // system is the system alone, for which the settings of a run do not matter.
-func (ini *mosesINI) system() (*System, error) {
-	s := ini.readSystem()
+func (ini *mosesINI) system(named *files) (*System, error) {
+	s := ini.readSystem(named)
 	s.Config.Input.Markup = string(ini.markup())
 	s.Ignored = ini.refuseUnread(mosesRunSettings)
-	if ini.err != nil {
-		return nil, ini.err
+	if err := ini.err(); err != nil {
+		return nil, err
 	}
 	return s, nil
 }
 
-func (ini *mosesINI) readSystem() *System {
-	r := &mosesReader{mosesINI: ini, System: newSystem(model.Moses), weights: map[string][]float64{}}
-	for _, step := range []func(){r.readSearch, r.declareFeatures, r.addFeatures, r.addTables, r.readUnknowns, r.readFactors} {
-		if ini.err == nil {
-			step()
-		}
-	}
+func (ini *mosesINI) readSystem(named *files) *System {
+	r := &mosesReader{mosesINI: ini, System: newSystem(model.Moses), files: named, weights: map[string][]float64{}}
+	r.readSearch()
+	r.declareFeatures()
+	r.addFeatures()
+	r.addTables()
+	r.readUnknowns()
+	r.readFactors()
 	return r.System
 }
 
 func (r *mosesReader) readSearch() {
 	algorithm := r.value("search-algorithm", "0")
-	if r.chart = isOneOf(algorithm.text, "3 5"); !r.chart && !isOneOf(algorithm.text, "0 1") {
-		r.fail(algorithm.unsupported("search-algorithm " + algorithm.text))
+	r.chart = isOneOf(algorithm.text, "3 5 6 7 8 9")
+	if !isOneOf(algorithm.text, "0 1 3 5") {
+		r.fail(algorithm.unsupported("search-algorithm "+algorithm.text, "use 0 for phrase pairs, or 3 for rules with no source syntax"))
 	}
 	// Old chart systems all say 3, for trees, which matter only to rules with source labels.
 	if input := r.value("inputtype", "0"); input.text != "0" && (input.text != "2" || r.chart) && (input.text != "3" || !r.chart) {
-		r.fail(input.unsupported("inputtype " + input.text + " with this search-algorithm"))
+		r.fail(input.unsupported("inputtype "+input.text+" with this search-algorithm", "use 0, and give stele decode text or, with --lattices, lattices"))
 	}
 	r.Config.WordPenalty = model.WordPenalty{Value: -1, Markers: r.chart}
+	r.Config.Glue.Closed, r.Config.Search.MBRScale = r.chart, 1
 	limit, walls := r.integer(r.value("distortion-limit", "-1"), math.MinInt32), r.isOn("monotone-at-punctuation")
-	if r.Config.Glue.Closed = r.chart; !r.chart {
-		r.Config.System, r.Config.Phrases = model.Phrase, &model.Phrases{DistortionLimit: max(limit, model.AnyDistortion)}
-		r.Config.Input.PunctuationWalls = walls
+	if r.chart {
+		return
+	}
+	r.Config.System, r.Config.Input.PunctuationWalls = model.Phrase, walls
+	r.Config.Phrases = &model.Phrases{DistortionLimit: max(limit, model.AnyDistortion), FinalJump: r.isOn("early-distortion-cost")}
+	r.readMBR()
+}
+
+func (r *mosesReader) readMBR() {
+	size, text := r.integer(r.value("mbr-size", "200"), 1), r.value("mbr-scale", "1")
+	scale, err := text.number(text.text)
+	r.fail(err)
+	if scale < 0 || size > model.MaxMBR {
+		r.fail(text.unsupported(fmt.Sprintf("a negative mbr-scale, or an mbr-size above %d,", model.MaxMBR), "choose another"))
+	}
+	r.Config.Search.MBRScale = max(scale, math.SmallestNonzeroFloat32) // 0 would stand for the default
+	if r.isOn("minimum-bayes-risk") {
+		r.Config.Search.MBR = size
 	}
 }
 
@@ -116,8 +135,9 @@ func (r *mosesReader) addFeatures() {
 	origin := r.Config.Origin
 	for _, f := range r.features {
 		group := model.FeatureGroup{Name: f.name, Features: r.addFeature(f)}
-		if r.err != nil {
-			return
+		if group.Features == nil { // it is refused, so its weights and arguments say nothing more
+			delete(r.weights, f.name)
+			continue
 		}
 		r.weigh(f, group.Features)
 		switch {
@@ -133,8 +153,8 @@ func (r *mosesReader) addFeatures() {
 	origin.Listed = append(origin.Listed, stateless...)
 	for _, name := range slices.Sorted(maps.Keys(r.weights)) { // those of sparse features
 		if len(r.weights[name]) != 1 || !slices.ContainsFunc(r.features, func(f *feature) bool { return strings.HasPrefix(name, f.name+"_") }) {
-			r.fail(fmt.Errorf("%s: there are weights for %s, which is no feature", r.path, name))
-			return
+			r.fail(fmt.Errorf("%s: there are weights for %s, which is no feature; remove them", r.path, name))
+			continue
 		}
 		r.Sources.Weights[name] = r.weights[name][0]
 	}
@@ -146,7 +166,7 @@ func (r *mosesReader) weigh(f *feature, names []string) {
 		weights = []float64{1}
 	}
 	if len(weights) != len(names) {
-		r.fail(f.errorf("%s has %d scores but %d weights", f.name, len(names), len(weights)))
+		r.fail(f.errorf("%s has %d scores but %d weights; give it one for each score in [weight]", f.name, len(names), len(weights)))
 		return
 	}
 	for i, name := range names {
@@ -162,78 +182,11 @@ func mosesScale(lms []model.LM, feature string) float64 {
 	return 1
 }
 
-// paths returns the table of each decoding path.
-func (r *mosesReader) paths() (tables []int) {
-	mapping := r.values("mapping")
-	if len(mapping) == 0 {
-		mapping = []setting{r.value("mapping", "0 T 0")}
-	}
-	for i, s := range mapping {
-		fields, table := textio.Fields(s.text), -1
-		if len(fields) == 2 && isOneOf(fields[0], "T G") {
-			fields = append([]string{"0"}, fields...)
-		}
-		switch {
-		case len(fields) == 2:
-			table = slices.IndexFunc(r.tables, func(t compile.Table) bool { return t.Name == fields[1] })
-		case len(fields) == 3 && fields[1] == "T":
-			table = r.integer(s.with(fields[2]), 0)
-		case len(fields) == 3 && fields[1] == "G":
-			r.fail(s.unsupported("a generation step"))
-		}
-		if table < 0 || table >= len(r.tables) {
-			r.fail(s.errorf("the mapping %.40q names no table", s.text))
-		} else if fields[0] != fmt.Sprint(i) {
-			r.fail(s.unsupported("a decoding path of several steps"))
-		}
-		tables = append(tables, table)
-	}
-	return tables
-}
-
-func (r *mosesReader) addTables() {
-	paths, length := r.paths(), r.integer(r.value("max-phrase-length", fmt.Sprint(mosesMaxSpan)), 1)
-	for path := 0; path < len(paths) && r.err == nil; path++ {
-		t := r.tables[paths[path]]
-		if path == 0 {
-			r.Config.Search.TableLimit = *t.TableLimit
-		}
-		if *t.TableLimit == r.Config.Search.TableLimit {
-			t.TableLimit = nil
-		}
-		span, backoff := r.integerAt("max-chart-span", path, mosesMaxSpan), r.integerAt("decoding-graph-backoff", path, 0)
-		if r.chart {
-			t.Dialect, t.MaxSpan, t.MaxGoalSpan = grammar.Moses, span, span
-		} else {
-			t.Dialect, t.MaxSpan, t.Backoff = grammar.MosesPhrase, length, backoff
-		}
-		for _, m := range r.reorderings {
-			if t.Reorderings = append(t.Reorderings, m.ReorderingTable); !slices.Equal(m.sourceFactors, t.SourceFactors) {
-				r.fail(m.unsupported("a reordering table with other input factors than " + t.Name))
-			}
-		}
-		r.Sources.Tables = append(r.Sources.Tables, t)
-	}
-	if !r.chart || r.err != nil {
-		return
-	}
-	if len(paths) != len(r.tables) || !slices.IsSorted(paths) {
-		r.fail(fmt.Errorf("%s: a chart system needs a line of [mapping] for each table, in order", r.path))
-	}
-	goal, err := mosesGoal(r.Sources.Tables)
-	if r.fail(err); goal == "" {
-		r.fail(fmt.Errorf("%s: no table has a glue rule that starts with <s>", r.path))
-	}
-	for i := range r.Sources.Tables {
-		r.Sources.Tables[i].Goal = goal
-	}
-}
-
 func (r *mosesReader) readUnknowns() {
 	r.Config.Copy.Drop, r.Config.Copy.Always = r.isOn("drop-unknown"), r.isOn("always-create-direct-transopt")
 	label, file := r.value("non-terminals", grammar.XName), r.value("unknown-lhs", "")
 	if label.text != grammar.XName {
-		r.fail(label.unsupported("a default label other than X"))
+		r.fail(label.unsupported("a default label other than X", "rename the label to X in the tables"))
 	}
 	if r.Config.Copy.Label = label.text; file.text == "" || !r.chart {
 		return
@@ -248,12 +201,12 @@ func (r *mosesReader) readUnknowns() {
 
 func (r *mosesReader) readFactors() {
 	if delimiter := r.value("factor-delimiter", model.FactorSeparator); !isOneOf(delimiter.text, model.FactorSeparator+" none") {
-		r.fail(delimiter.unsupported("the factor-delimiter " + delimiter.text))
+		r.fail(delimiter.unsupported("the factor-delimiter "+delimiter.text, "remove it, and join factors with | in the tables and the input"))
 	}
 	factors := model.Factors{Input: max(len(r.values("input-factors")), 1)}
 	for i, s := range r.values("input-factors") {
 		if s.text != fmt.Sprint(i) {
-			r.fail(s.unsupported("input-factors in another order than 0, 1, 2"))
+			r.fail(s.unsupported("input-factors in another order than 0, 1, 2", "renumber the factors in the order that the input has them"))
 		}
 	}
 	for _, s := range r.values("output-factors") {

@@ -3,7 +3,6 @@ package compat
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,10 +14,11 @@ import (
 
 const (
 	memoryTable        = "PhraseDictionaryMemory"
+	operationModel     = "OpSequenceModel"
 	unknownWordPenalty = "UnknownWordPenalty"
 	binaryTables       = "PhraseDictionaryBinary PhraseDictionaryOnDisk PhraseDictionaryCompact ProbingPT"
 	// statefulKinds come first in an n-best list.
-	statefulKinds = "KENLM SRILM Distortion LexicalReordering"
+	statefulKinds = "KENLM SRILM Distortion LexicalReordering OpSequenceModel"
 	// ignoredArguments say how Moses loads a file or reports on it.
 	ignoredArguments = "name verbosity filterable cache-size lazyken load"
 	// maxScores is far more than any table has.
@@ -74,33 +74,42 @@ func (r *mosesReader) setArguments(f *feature, s setting) {
 func (r *mosesReader) refuseUnreadArguments(f *feature) {
 	for _, name := range slices.Sorted(maps.Keys(f.unread)) {
 		if !isOneOf(name, ignoredArguments) {
-			r.fail(f.unread[name].unsupported("the argument " + name + " of " + f.kind))
+			r.fail(f.unread[name].unsupported("the argument "+name+" of "+f.kind, removeAndTune))
 		}
 	}
 }
 
-// addFeature returns the names of the feature's scores.
+// addFeature returns the names of the feature's scores, or nil if it is refused.
 func (r *mosesReader) addFeature(f *feature) []string {
-	count := r.integer(f.argument("num-features", "1"), 0)
+	preset := "1"
+	if f.kind == operationModel {
+		preset = fmt.Sprint(model.OperationScores)
+	}
+	count := r.integer(f.argument("num-features", preset), 0)
 	if count > maxScores {
 		r.fail(f.errorf("%s has more than the limit of %d scores", f.name, maxScores))
 		return nil
 	}
 	only := func(place *string) {
 		if *place != "" {
-			r.fail(f.unsupported("a second " + f.kind))
+			r.fail(f.unsupported("a second "+f.kind, "remove it, and add its weight to that of the first"))
 		}
 		*place = f.name
 	}
 	switch {
-	case f.kind == memoryTable:
+	case f.kind == memoryTable || isOneOf(f.kind, binaryTables):
 		return r.addTable(f, count)
-	case isOneOf(f.kind, binaryTables):
-		r.fail(f.errorf("%s is a binary table; change it to %s, with the path of the text table that %s was built from", f.kind, memoryTable, f.argument("path", "it").text))
 	case f.kind == "KENLM" || f.kind == "SRILM":
 		return r.addLanguageModel(f)
 	case f.kind == "IRSTLM":
-		r.fail(f.errorf("IRSTLM, which has its own score for unknown words, is not supported; KENLM reads the same model from an ARPA file"))
+		r.fail(f.unsupported("IRSTLM, which has its own score for unknown words,", "change it to KENLM with name="+f.name+", which reads the same model from an ARPA file"))
+		r.addLanguageModel(f) // its file may be an obstacle too
+		return nil
+	case f.kind == operationModel && !r.chart:
+		return r.addOperationModel(f, count)
+	case f.kind == "Generation":
+		r.fail(f.unsupported("a generation step", oneTable))
+		return nil
 	case f.kind == "WordPenalty":
 		only(&r.Config.WordPenalty.Feature)
 	case f.kind == unknownWordPenalty:
@@ -115,12 +124,18 @@ func (r *mosesReader) addFeature(f *feature) []string {
 		return r.addReordering(f)
 	case f.kind == "InputFeature" && !r.chart:
 		only(&r.Config.Input.LatticeFeature)
+		r.Config.Input.LatticeSkipsCopies = true
 		if f.argument("num-input-features", ""); f.argument("real-word-count", "0").text != "0" {
-			r.fail(f.unsupported("the real-word-count of InputFeature"))
+			r.fail(f.unsupported("the real-word-count of InputFeature", removeAndTune))
 		}
 		return numbered(f.name, count)
+	case strings.HasPrefix(f.kind, "PhraseDictionary") || isOneOf(f.kind, "Mmsapt RuleTable"):
+		r.fail(f.unsupported("the feature "+f.kind, "change it to "+memoryTable+", with a text table"))
+		r.tables = append(r.tables, compile.Table{TableLimit: new(0)}) // [mapping] counts it
+		return nil
 	default:
-		r.fail(f.unsupported("the feature " + f.kind))
+		r.fail(f.unsupported("the feature "+f.kind, removeFeature))
+		return nil
 	}
 	return []string{f.name}
 }
@@ -136,14 +151,17 @@ func (r *mosesReader) factors(s setting) (list model.FactorList) {
 	return list
 }
 
-func (r *mosesReader) findText(f *feature) string {
-	name := f.argument("path", "")
-	path, err := name.findTable(name.text, ".gz")
-	if binary, missing := name.find(name.text, ".minlexr", ".binlexr.idx", ".minphr", ".binphr.idx"); missing == nil && (err != nil || isOneOf(filepath.Ext(path), ".minlexr .minphr")) {
-		err = name.errorf("%s is a binary table; give the text table that it was built from", binary)
-	}
-	r.fail(err)
-	return path
+// findTable returns the path of a feature's text table. A binary table needs a stand-in.
+func (r *mosesReader) findTable(f *feature) (found string) {
+	file := namedFile{kind: Rules, feature: f.name, path: f.argument("path", ""), secondary: f.kind == "LexicalReordering"}
+	r.fail(r.files.locate(file, func(path setting, isStandIn bool) (err error) {
+		if !isStandIn && isOneOf(f.kind, binaryTables) {
+			return f.errorf("%s is a binary table, so it needs the text table that %s was built from", f.kind, path.text)
+		}
+		found, err = path.findTable()
+		return err
+	}))
+	return found
 }
 
 func (r *mosesReader) addTable(f *feature, count int) []string {
@@ -152,7 +170,7 @@ func (r *mosesReader) addTable(f *feature, count int) []string {
 		r.Config.Input.MarkupFeatures = names
 	}
 	r.tables = append(r.tables, compile.Table{
-		Path: r.findText(f), Table: grammar.Table{Name: f.name, Scores: count},
+		Path: r.findTable(f), Table: grammar.Table{Name: f.name, Scores: count},
 		TableLimit:    new(r.integer(f.argument("table-limit", fmt.Sprint(model.DefaultTableLimit)), 0)),
 		SourceFactors: r.factors(f.argument("input-factor", "0")), TargetFactors: r.factors(f.argument("output-factor", "0")),
 	})
@@ -161,7 +179,7 @@ func (r *mosesReader) addTable(f *feature, count int) []string {
 
 func (r *mosesReader) addReordering(f *feature) []string {
 	m := reordering{f.setting, compile.ReorderingTable{
-		Path: r.findText(f), Name: f.name, Type: f.argument("type", "").text, TargetFactors: r.factors(f.argument("output-factor", "0")),
+		Path: r.findTable(f), Name: f.name, Type: f.argument("type", "").text, TargetFactors: r.factors(f.argument("output-factor", "0")),
 	}, r.factors(f.argument("input-factor", "0"))}
 	kind, err := model.ParseReorderingType(m.Type)
 	if err != nil {
@@ -173,11 +191,13 @@ func (r *mosesReader) addReordering(f *feature) []string {
 }
 
 func (r *mosesReader) addLanguageModel(f *feature) []string {
-	name, order := f.argument("path", ""), f.argument("order", "")
-	arpa, err := name.findARPA(name.text)
-	if r.fail(err); f.kind == "SRILM" { // KENLM takes its order from the file
-		if r.fail(order.checkOrder(arpa, order.text)); !arpa.hasUnknown {
-			r.fail(f.errorf("SRILM with a model that lacks <unk> is not supported; KENLM reads the same file, with a lower score for unknown words"))
+	file, err := r.files.languageModel(namedFile{feature: f.name, path: f.argument("path", "")})
+	r.fail(err)
+	order := f.argument("order", "")
+	if err == nil && f.kind == "SRILM" { // KENLM takes its order from the file
+		r.fail(order.checkOrder(file, order.text))
+		if !file.HasUnknown {
+			r.fail(f.unsupported("SRILM with a model that lacks <unk>", "change it to KENLM with name="+f.name+", which reads the same file with a lower score for unknown words"))
 		}
 	}
 	entry, names := model.LM{Feature: f.name, Factor: r.integer(f.argument("factor", "0"), 0)}, []string{f.name}
@@ -185,6 +205,25 @@ func (r *mosesReader) addLanguageModel(f *feature) []string {
 		entry.UnknownFeature = f.name + "_OOV"
 		names = append(names, entry.UnknownFeature)
 	}
-	r.addLM(arpa.path, entry)
+	r.addLM(file.path, entry)
 	return names
+}
+
+func (r *mosesReader) addOperationModel(f *feature, count int) []string {
+	file, err := r.files.languageModel(namedFile{feature: f.name, path: f.argument("path", ""), secondary: true})
+	r.fail(err)
+	want := model.OperationScores
+	if f.argument("support-features", "yes").text == "no" {
+		want = 1
+	}
+	if count != want {
+		r.fail(f.errorf("%s needs num-features=%d, or num-features=1 with support-features=no", f.name, model.OperationScores))
+		return nil
+	}
+	entry := model.OperationModel{
+		Features:     numbered(f.name, count),
+		SourceFactor: r.integer(f.argument("input-factor", "0"), 0), TargetFactor: r.integer(f.argument("output-factor", "0"), 0),
+	}
+	r.Sources.Operations, r.Config.Phrases.Operations = append(r.Sources.Operations, file.path), append(r.Config.Phrases.Operations, entry)
+	return entry.Features
 }

@@ -1,52 +1,23 @@
 package compat
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
 )
 
-// mosesINI is the sections of a moses.ini, which are also Moses's flags. It keeps
-// its first error, and notes which sections were read, so that the rest can be refused.
+// mosesINI is the sections of a moses.ini, which are also Moses's flags. It
+// notes which sections were read, so that the rest can be refused.
 type mosesINI struct {
 	path     string
 	sections []*section
-	err      error
+	obstacles
 }
 
 type section struct {
 	setting // its header, with the name as text
 	values  []setting
 	read    bool
-}
-
-// mosesIgnored are the sections that set the effort of the search, or how Moses uses memory and reports progress.
-const mosesIgnored = `verbose description stack stack-diversity beam-threshold early-discarding-threshold disable-discarding
-	max-partial-trans-opt max-trans-opt-per-coverage translation-option-threshold rule-limit
-	cube-pruning-pop-limit cube-pruning-diversity cube-pruning-lazy-scoring cube-pruning-deterministic-search n-best-factor
-	s2t-parsing-algorithm clean-lm-cache no-cache use-persistent-cache persistent-cache-size minphr-memory minlexr-memory
-	use-alignment-info sort-word-alignment time-out segment-time-out`
-
-// mosesSwitches are the unsupported sections that do nothing when they are set to false.
-const mosesSwitches = `minimum-bayes-risk lminimum-bayes-risk consensus-decoding early-distortion-cost mark-unknown report-all-factors mira
-	report-segmentation-enriched include-segmentation-in-n-best n-best-trees continue-partial-translation`
-
-// mosesShortNames pairs each short name of a flag with its long one.
-const mosesShortNames = `f config i input-file v verbose th threads s stack sd stack-diversity b beam-threshold
-	edt early-discarding-threshold dd disable-discarding tot translation-option-threshold dl distortion-limit
-	mp monotone-at-punctuation edc early-distortion-cost cbp cube-pruning-pop-limit cbd cube-pruning-diversity
-	cbls cube-pruning-lazy-scoring cbds cube-pruning-deterministic-search du drop-unknown mu mark-unknown xi xml-input
-	t report-segmentation wf weight-file fd factor-delimiter dpb decoding-graph-backoff mbr minimum-bayes-risk
-	d weight-d lm weight-l tm weight-t w weight-w u weight-u`
-
-func longName(name string) string {
-	for pair := range slices.Chunk(strings.Fields(mosesShortNames), 2) {
-		if pair[0] == name {
-			return pair[1]
-		}
-	}
-	return name
 }
 
 func newMosesINI(path string, lines []setting) (*mosesINI, error) {
@@ -63,7 +34,7 @@ func newMosesINI(path string, lines []setting) (*mosesINI, error) {
 		}
 	}
 	// Moses knows a section of the file only by its values.
-	ini.sections = slices.DeleteFunc(ini.sections, func(s *section) bool { return len(s.values) == 0 })
+	ini.sections = slices.DeleteFunc(ini.sections, func(s *section) bool { return len(s.values) == 0 && !isDropped(s.text) })
 	return ini, nil
 }
 
@@ -122,8 +93,6 @@ func (ini *mosesINI) open(header setting) *section {
 	return ini.find(header.text)
 }
 
-func (ini *mosesINI) fail(err error) { ini.err = cmp.Or(ini.err, err) }
-
 func (ini *mosesINI) values(name string) []setting {
 	s := ini.find(name)
 	if s == nil {
@@ -178,10 +147,10 @@ func (ini *mosesINI) refuseUnread(alsoIgnored string) (ignored []string) {
 	for _, s := range ini.sections {
 		switch {
 		case s.read, isOneOf(s.text, mosesSwitches) && !ini.isOn(s.text):
-		case isOneOf(s.text, mosesIgnored) || isOneOf(s.text, alsoIgnored):
+		case isDropped(s.text) || isOneOf(s.text, mosesPhraseBased) || isOneOf(s.text, alsoIgnored):
 			ignored = append(ignored, s.text)
 		default:
-			ini.fail(s.unsupported("Moses's setting " + s.text))
+			ini.fail(s.unsupported("Moses's setting "+s.text, remedyFor(s.text)))
 		}
 	}
 	return ignored

@@ -90,6 +90,7 @@ func (o *oldStyle) add(s setting, line, section string, count int, base float64)
 	f := o.declare(s.with(line))
 	if count > len(o.left[section]) {
 		o.fail(s.errorf("[%s] has too few weights for %s", section, f.name))
+		o.weights[f.name], o.left[section] = make([]float64, min(count, maxScores)), nil // so that this is said once
 		return
 	}
 	for _, weight := range o.left[section][:count] {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stele-mt/stele"
+	"github.com/stele-mt/stele/internal/decode"
 	"github.com/stele-mt/stele/internal/input"
 )
 
@@ -29,7 +30,7 @@ type MosesRun struct {
 	ShowWeights bool
 
 	format                    NBestFormat
-	firstID                   int
+	firstID, listed           int
 	printsID, printsLinks     bool
 	printsSpans, linksInNBest bool
 }
@@ -42,7 +43,7 @@ func ParseMosesRun(arguments []string) (*MosesRun, error) {
 		return nil, err
 	}
 	r := &MosesRun{
-		System: ini.readSystem(), ShowWeights: ini.isOn("show-weights"), Cache: ini.value("cache", "").text,
+		System: ini.readSystem(new(files)), ShowWeights: ini.isOn("show-weights"), Cache: ini.value("cache", "").text,
 		InputFile: ini.value("input-file", "").text, LinksFile: ini.value("alignment-output-file", "").text,
 		firstID: ini.integerAt("start-translation-id", 0, 0), printsID: ini.isOn("print-id"),
 		linksInNBest: ini.isOn("print-alignment-info-in-n-best"),
@@ -62,8 +63,13 @@ func ParseMosesRun(arguments []string) (*MosesRun, error) {
 	}
 	r.Options.Input.Markup = ini.markup()
 	r.readNBest(ini)
-	if r.Ignored = ini.refuseUnread(""); ini.err != nil {
-		return nil, ini.err
+	r.listed, r.Options.MBR = r.Options.NBest, r.Config.Search.MBR
+	if r.Options.MBR > 0 && r.listed > 0 {
+		r.Options.NBest++ // the choice comes first, and may be none of those to list
+	}
+	r.Ignored = ini.refuseUnread("")
+	if err := ini.err(); err != nil {
+		return nil, err
 	}
 	config, err := r.Sources.Describe(r.Config)
 	r.format = NBestFormat{decoder: config.Origin.Decoder, config: &config, unlabelled: r.format.unlabelled}
@@ -131,7 +137,7 @@ func appendPhrases(out []byte, t *stele.Tree) []byte {
 			out = append(append(out, element.Word...), ' ')
 		}
 	}
-	if len(t.Children) == 0 && t.End > t.Start {
+	if len(t.Children) == 0 && t.End > t.Start && len(t.Target) > 0 {
 		out = fmt.Appendf(out, "|%d-%d| ", t.Start, t.End-1)
 	}
 	return out
@@ -143,6 +149,10 @@ func (r *MosesRun) AppendNBest(out []byte, result *stele.Result) []byte {
 	format.withoutLinks = !r.linksInNBest
 	listed := r.numbered(*result)
 	listed.Hypotheses = slices.Clone(listed.Hypotheses)
+	if r.Options.MBR > 0 { // Moses's list is in order of score all the same
+		decode.SortByScore(listed.Hypotheses)
+		listed.Hypotheses = listed.Hypotheses[:min(len(listed.Hypotheses), max(r.listed, 1))]
+	}
 	for i := range listed.Hypotheses {
 		listed.Hypotheses[i].Text = r.textOf(&listed.Hypotheses[i])
 	}

@@ -2,7 +2,9 @@ package compat
 
 import (
 	"bytes"
+	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/stele-mt/stele/compile"
@@ -14,42 +16,46 @@ import (
 // These look into a system's files for what its configuration leaves unsaid, and
 // so that a file of the wrong kind is refused before a long compilation.
 
-// findTable is find for a text rule table.
-func (s setting) findTable(name string, endings ...string) (string, error) {
-	path, err := s.find(name, endings...)
-	if info, _ := os.Stat(path); err == nil && info.IsDir() {
-		return "", s.errorf("%s is a binary table; give the text table that it was built from", path)
+// findTable returns the text table that the setting names. Like Moses, it also tries the ending .gz.
+func (s setting) findTable() (string, error) {
+	path, err := s.find(s.text, ".gz")
+	info, _ := os.Stat(path)
+	if err == nil && (info.IsDir() || isOneOf(filepath.Ext(path), ".minlexr .minphr")) {
+		return "", s.errorf("%s is a binary table", path)
+	}
+	binary, missing := s.find(s.text, ".minlexr", ".binlexr.idx", ".minphr", ".binphr.idx")
+	if err != nil && missing == nil {
+		return "", s.errorf("%s is a binary table", binary)
 	}
 	return path, err
 }
 
-// arpaFile is what the start of a language model's file tells.
-type arpaFile struct {
-	path       string
-	order      int
-	hasUnknown bool
+// lmFile is a language model's file, with what its start tells.
+type lmFile struct {
+	path string
+	lm.Description
 }
 
-func (s setting) findARPA(name string) (arpaFile, error) {
-	path, err := s.find(name)
+func (s setting) findLM() (lmFile, error) {
+	path, err := s.find(s.text)
 	if err != nil {
-		return arpaFile{}, err
+		return lmFile{}, err
 	}
 	described, err := lm.Describe(path)
 	if err != nil {
-		return arpaFile{}, s.errorf("%w", err)
+		return lmFile{}, s.errorf("%w", err)
 	}
-	return arpaFile{path, described.Order, described.HasUnknown}, nil
+	return lmFile{path, described}, nil
 }
 
 // checkOrder refuses an order that would make the other decoder use less than the whole file.
-func (s setting) checkOrder(arpa arpaFile, text string) error {
+func (s setting) checkOrder(file lmFile, text string) error {
 	if text == "" {
 		return nil
 	}
 	order, err := s.integer(text, 1)
-	if err == nil && order < arpa.order {
-		return s.errorf("an order of %d for %s, which has order %d, is not supported", order, arpa.path, arpa.order)
+	if err == nil && order < file.Order {
+		return s.unsupported(fmt.Sprintf("an order of %d for %s, which has order %d,", order, file.path, file.Order), "raise the order, or give a model of the lower one")
 	}
 	return err
 }
@@ -78,7 +84,7 @@ func checkGlue(table compile.Table, accepts func(*grammar.Rule) bool) error {
 			return false, lines.Errorf("%w", err)
 		}
 		if rule != nil && rule.LHS != grammar.Goal && !accepts(rule) {
-			return false, lines.Errorf("in a glue grammar, such a rule for another label than the goal %s is not supported", table.Goal)
+			return false, lines.Errorf("in a glue grammar, such a rule for another label than the goal %s is not supported; move it to an ordinary grammar", table.Goal)
 		}
 		return true, nil
 	})

@@ -17,7 +17,9 @@ import (
 
 func TestWhatWouldChangeAScoreIsRefusedByName(t *testing.T) {
 	for _, c := range []struct{ config, file, old, replacement, want string }{
-		{"phrase.ini", "", "Distortion\n", "OpSequenceModel path=x\n", "phrase.ini:14: the feature OpSequenceModel is not"},
+		{"phrase.ini", "", "Distortion\n", "TargetNGramFeature n=1\n", "phrase.ini:14: the feature TargetNGramFeature is not"},
+		{"operations.ini", "", "support-features=yes", "support-features=no", "num-features=1 with support-features=no"},
+		{"operations.ini", "", "output-factor=0 support", "output-factor=1 support", "a factor that a table does not write"},
 		{"phrase.ini", "", "PhraseDictionaryMemory", "PhraseDictionaryCompact", "text table that phrases was built from"},
 		{"phrase.ini", "", "path=phrases", "path=.", "is a binary table"},
 		{"phrase.ini", "", "path=phrases", "path=lost", "there is no file lost"},
@@ -25,8 +27,8 @@ func TestWhatWouldChangeAScoreIsRefusedByName(t *testing.T) {
 		{"phrase.ini", "lm.arpa", `\data\`, "iARPA\n\\data\\", "compile-lm"},
 		{"phrase.ini", "", "KENLM", "IRSTLM", "IRSTLM"},
 		{"phrase.ini", "", "order=3", "order=3 tuneable-components=1", "the argument tuneable-components of KENLM"},
-		{"phrase.ini", "", "[mapping]", "[minimum-bayes-risk]\n1\n[mapping]", "minimum-bayes-risk"},
-		{"phrase.ini", "", "[mapping]", "[early-distortion-cost]\ntrue\n[mapping]", "early-distortion-cost"},
+		{"phrase.ini", "", "[mapping]", "[lminimum-bayes-risk]\n1\n[mapping]", "lminimum-bayes-risk"},
+		{"phrase.ini", "", "[mapping]", "[phrase-drop-allowed]\ntrue\n[mapping]", "phrase-drop-allowed"},
 		{"phrase.ini", "", "0 T 0", "0 T 0\n0 G 0", "a generation step"},
 		{"phrase.ini", "", "0 T 0", "0 T 1", "names no table"},
 		{"phrase.ini", "", "TM= 0.21 0.17", "TM= 0.21", "TM has 2 scores but 1 weights"},
@@ -68,7 +70,7 @@ func TestWhatWouldChangeAScoreIsRefusedByName(t *testing.T) {
 }
 
 func configurations() []string {
-	return []string{"hiero.ini", "old-hiero.ini", "syntax.ini", "old-phrase.ini", "factored.ini", "features.cdec.ini", "joshua.config"}
+	return []string{"hiero.ini", "old-hiero.ini", "syntax.ini", "old-phrase.ini", "factored.ini", "operations.ini", "features.cdec.ini", "joshua.config"}
 }
 
 func TestConfigurationsAsPeopleSaveThem(t *testing.T) {

@@ -38,8 +38,6 @@ func (s setting) errorf(format string, args ...any) error {
 	return &textio.Error{File: s.file, Line: s.line, Cause: fmt.Errorf(format, args...)}
 }
 
-func (s setting) unsupported(what string) error { return s.errorf("%s is not supported", what) }
-
 func (s setting) with(text string) setting {
 	s.text = text
 	return s

@@ -26,7 +26,7 @@ func parseLattice(line string) ([]string, *input.Extras, error) {
 
 const (
 	markupExample  = `1 < 2 <b>&amp;</b><n translation='a > b||c' prob="0.5||0" label="NP">x y</n><wall/> <zone>z</zone> <t span="0" english="one"/>`
-	latticeExample = ` ((('l\'a', -1, 0.5, 1), ("*EPS*", -2, 1), ('*EPS*', -3, 1)), (('b', {'F':2, 'unweighted':1}, 1), ('*EPS*', -4))) `
+	latticeExample = ` ((('l\'a', -1, 0.5, 1), ("*EPS*", -2, 1), ('*EPS*', -3, 1)), (('b', {'F':2, 'unweighted':1}, 1), ('*EPS*', -4, 1))) `
 )
 
 func TestMarkup(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // The limits of a lattice. Arcs count once those with no word are folded into the others.
@@ -30,10 +31,23 @@ type Arc struct {
 type LatticeScores struct {
 	// Name returns the feature of an arc's k-th unnamed score.
 	Name func(k int) string
-	// AsWritten takes unnamed scores as values. Otherwise they are probabilities.
+	// AsWritten takes unnamed scores as values, and the last number of an arc always as its step,
+	// as cdec and Joshua do. Otherwise scores are probabilities, as in Moses.
 	AsWritten bool
 	// Weight returns the weight of a feature, if it has one. Named scores with none are dropped.
 	Weight func(name string) (float64, bool)
+}
+
+// IsLattice tells a lattice from a line of words, where the input may hold both.
+func IsLattice(line string) bool {
+	r := plfReader{text: line}
+	if !r.take("(") {
+		return false
+	}
+	if r.take(")") { // the empty lattice
+		return strings.TrimSpace(r.text) == ""
+	}
+	return r.take("(") && r.take("(") && (r.take("'") || r.take(`"`))
 }
 
 // ParseLattice reads a lattice in Python Lattice Format, which lists for each

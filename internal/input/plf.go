@@ -77,9 +77,9 @@ func (r *plfReader) arc(from int) Arc {
 			numbers = append(numbers, r.number())
 		}
 	})
-	// A lone number is a score, and the arc then leads to the next node.
+	// To cdec a lone number is the step. To Moses it is a score, and the arc leads to the next node.
 	step := 1.0
-	if len(numbers) > 1 || len(numbers) == 1 && items > 2 {
+	if len(numbers) > 1 || len(numbers) == 1 && (items > 2 || r.scores.AsWritten) {
 		step, numbers = numbers[len(numbers)-1], numbers[:len(numbers)-1]
 	}
 	switch r.arcs++; {

@@ -9,6 +9,7 @@ import (
 	"github.com/stele-mt/stele/feature"
 	"github.com/stele-mt/stele/grammar"
 	"github.com/stele-mt/stele/internal/boundary"
+	"github.com/stele-mt/stele/lm"
 	"github.com/stele-mt/stele/model"
 )
 
@@ -27,6 +28,14 @@ func (m *Model) openFeatures() error {
 		return nil
 	}
 	m.features = append(m.features, &feature.Distortion{Config: phrases}, &feature.Reordering{Models: phrases.Reorderings})
+	for i := range phrases.Operations {
+		var err error
+		config := &phrases.Operations[i]
+		m.features = append(m.features, &feature.MosesOperations{Config: config, Model: openFile(m, lm.Open, config.File, &err)})
+		if err != nil {
+			return err
+		}
+	}
 	if phrases.Chunks != nil {
 		boundaries, err := boundary.Open(filepath.Join(m.Dir, phrases.Chunks.File))
 		if err != nil {

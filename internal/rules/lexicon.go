@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -29,6 +30,13 @@ type Lexicon struct {
 	inputFactors      model.FactorList
 	printedAs         []grammar.Symbol // by symbol: the first that is printed like it
 	printedIDs        flat.Table
+	spellings         []spelling // by symbol, if an operation sequence model reads their factors
+}
+
+// spelling is a word with all its factors, in the order of a table.
+type spelling struct {
+	text  string
+	table int
 }
 
 const (
@@ -42,7 +50,7 @@ func (l *Lexicon) reset() {
 	l.ids.Clear()
 	l.printedIDs.Clear()
 	l.text, l.ends, l.lmWords = l.text[:0], append(l.ends[:0], 0), l.lmWords[:0]
-	l.strings, l.printedAs = l.strings[:0], l.printedAs[:0]
+	l.strings, l.printedAs, l.spellings = l.strings[:0], l.printedAs[:0], l.spellings[:0]
 }
 
 // Symbol returns the symbol of a word.
@@ -86,6 +94,10 @@ func (l *Lexicon) number(table int, lmWord func(which int) lm.Word) grammar.Symb
 	for which := 0; factored && which < len(l.model.LMs); which++ {
 		key = flat.Mix(key, uint64(lmWord(which)))
 	}
+	operations := l.model.Config.OperationModels()
+	for i := 0; factored && i < len(operations); i++ {
+		key = flat.Mix(key, xxhash.Sum64(l.model.factorOf(l.spelling, table, operations[i].TargetFactor)))
+	}
 	id := l.ids.At(key)
 	if *id != 0 {
 		return grammar.Symbol(*id - 1)
@@ -94,6 +106,9 @@ func (l *Lexicon) number(table int, lmWord func(which int) lm.Word) grammar.Symb
 	l.ends = append(l.ends, int32(len(l.text)))
 	for which := range l.model.LMs {
 		l.lmWords = append(l.lmWords, lmWord(which))
+	}
+	if factored && len(operations) > 0 {
+		l.spellings = append(l.spellings, spelling{string(l.spelling), table})
 	}
 	if factored {
 		first := l.printedIDs.At(printed)
@@ -125,6 +140,15 @@ func (l *Lexicon) String(word grammar.Symbol) string {
 		l.strings[word] = string(l.Bytes(word))
 	}
 	return l.strings[word]
+}
+
+// factor returns one factor of a word.
+func (l *Lexicon) factor(word grammar.Symbol, factor int) string {
+	if uint(word) >= uint(len(l.spellings)) {
+		return l.String(word)
+	}
+	s := l.spellings[word]
+	return cmp.Or(string(l.model.factorOf([]byte(s.text), s.table, factor)), missingFactor)
 }
 
 // Printed returns one symbol for all those that are printed alike.

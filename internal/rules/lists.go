@@ -85,6 +85,9 @@ func (s *Sentence) addSideValues(side chart.Side) {
 	}
 	for _, arc := range s.arcsOf(side) {
 		values.Add(config.Input.WordFeature, config.Input.WordValue)
+		if config.Input.LatticeSkipsCopies && side.Table == chart.CopyWord {
+			continue
+		}
 		for _, f := range arc.Features {
 			values.Add(f.Name, f.Value)
 		}

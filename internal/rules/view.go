@@ -39,6 +39,26 @@ func (v *view) Labels() *grammar.Vocabulary {
 
 func (v *view) Word(symbol grammar.Symbol) string { return v.s.Lexicon.String(symbol) }
 
+func (v *view) InputFactor(position, factor int) string {
+	if v.s.Model.Config.Factors == nil {
+		return v.s.Words[position]
+	}
+	return string(v.s.Model.factorOf([]byte(v.s.Words[position]), noGrammar, factor))
+}
+
+func (v *view) Factor(word grammar.Symbol, factor int) string {
+	return v.s.Lexicon.factor(word, factor)
+}
+
+func (v *view) Copies(rule int32) bool {
+	return v.s.Chart.Sides[v.s.Rules[rule].Side].Table == chart.CopyWord
+}
+
+func (v *view) Given(rule int32) bool {
+	table := v.s.Chart.Sides[v.s.Rules[rule].Side].Table
+	return table >= 0 && v.s.sources[table] == Source(&v.s.given)
+}
+
 func (v *view) Target(rule int32) []grammar.Symbol { return v.s.Target(rule) }
 
 func (v *view) Links(rule int32) []grammar.Link { return v.s.Describe(rule).Links }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/stele-mt/stele/internal/input"
 	"github.com/stele-mt/stele/internal/tree"
@@ -35,6 +36,7 @@ const (
 	DefaultPopLimit     = 200
 	DefaultCubePopLimit = 1000
 	MaxNBest            = 1_000_000
+	NoMBR               = -1
 )
 
 // Options control one translation. The zero value asks for the best translation
@@ -47,6 +49,12 @@ type Options struct {
 	// SumDerivations, if not 0, ranks translations by their sum over so many of
 	// the best derivations. That sum is then the Score of each.
 	SumDerivations int
+	// MBR, if above 0, chooses the translation with the minimum Bayes risk among so many
+	// of the best. The rest of an n-best list follows in order of score. At 0, the model's
+	// own setting holds unless a list is asked for. NoMBR turns that off.
+	MBR int
+	// MBRScale, unless 0, is the factor that makes a score the natural logarithm of a probability.
+	MBRScale float64
 	// Links and Tree fill those fields of each Hypothesis.
 	Links, Tree bool
 
@@ -78,7 +86,15 @@ type Options struct {
 
 // Complete returns the options with the model's defaults filled in, or what is wrong with them.
 func Complete(o Options, defaults model.Search) (Options, error) {
+	if o.MBR == 0 && o.NBest <= 1 && o.SumDerivations == 0 {
+		o.MBR = defaults.MBR
+	}
+	o.MBRScale = cmp.Or(o.MBRScale, defaults.MBRScale)
 	switch {
+	case o.MBR < NoMBR || o.MBR > model.MaxMBR:
+		return o, fmt.Errorf("minimum Bayes risk compares from 1 to %d translations, not %d", model.MaxMBR, o.MBR)
+	case !(o.MBRScale >= 0 && o.MBRScale <= math.MaxFloat32):
+		return o, fmt.Errorf("the scale of minimum Bayes risk must be a positive number, not %v", o.MBRScale)
 	case o.NBest < 0 || o.NBest > MaxNBest:
 		return o, fmt.Errorf("the length of an n-best list must be from 1 to %d, not %d", MaxNBest, o.NBest)
 	case o.SumDerivations < 0 || o.SumDerivations > MaxNBest:

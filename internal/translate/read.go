@@ -22,6 +22,8 @@ func (t Translator) CheckInput(o *search.Options) error {
 		return errors.New("lattices cannot be combined with markup or a glossary")
 	case (o.Input.Lattices || o.Input.GrammarFiles) && config.Factors != nil:
 		return errors.New("a model with factors takes no lattices and no grammars for single sentences")
+	case o.Input.Lattices && len(config.OperationModels()) > 0:
+		return errors.New("a model with Moses's operation sequence model takes no lattices")
 	case o.Input.GrammarFiles && config.Phrases != nil:
 		return errors.New("a phrase-based model takes no grammars for single sentences")
 	case o.Input.Markup != "":
@@ -80,7 +82,8 @@ func (t Translator) readText(line string, o *search.Options) (*text.Line, error)
 	if o.Tokenized {
 		codec = new(text.Codec)
 	}
-	if !o.Input.Lattices {
+	// cdec and Joshua take lines of words among lattices.
+	if !o.Input.Lattices || m.Config.Input.LatticeAsWritten && !input.IsLattice(line) {
 		return codec.Read(line, text.Request{Markup: o.Input.Markup, Glossary: o.Glossary, Factors: m.Config.Factors, IsWhole: o.SourceTrees != nil})
 	}
 	scores := input.LatticeScores{Name: m.Config.Input.LatticeName, AsWritten: m.Config.Input.LatticeAsWritten, Weight: m.Weights.Of}

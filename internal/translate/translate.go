@@ -40,6 +40,8 @@ type Result struct {
 // Line translates the line with the given number. The options must be complete.
 func (t Translator) Line(ctx context.Context, id int, line string, options *search.Options) (Result, error) {
 	switch {
+	case options.MBR > 0 && options.NBest > 1:
+		return t.listAfterChoice(ctx, id, line, options)
 	case !utf8.ValidString(line):
 		return copied(source{text: line}, textio.Fields(line), options, textio.ErrEncoding), nil
 	case strings.Contains(line, "\x00"):
@@ -88,7 +90,7 @@ func (t Translator) sentence(ctx context.Context, id int, s *text.Sentence, opti
 		in.Shared = t.Learnt
 	}
 	linked.Links = options.Links || s.NeedsLinks()
-	hypotheses, err := t.Decoder.Translate(ctx, in, &linked)
+	hypotheses, err := t.decode(ctx, in, linked)
 	if err != nil {
 		return decode.Part{}, err
 	}
