@@ -52,12 +52,13 @@ func (p *pipeline) withPruning(o extract.Options) extract.Options {
 	if p.Characters.has(SourceSide) {
 		words, phraseScale = words/charactersPerWord, charactersPerWord
 	}
-	o.Indicators, o.Pruning = true, extract.DefaultPruning(words)
+	o.Indicators, o.Pruning = true, extract.DefaultPruning(p.corpus.Summary.Pairs, words)
 	o.Pruning.ShortPhrase *= phraseScale
+	o.Pruning.ShortPair *= phraseScale
 	if words >= hugeCorpus && p.MaxPhrase == 0 && p.System == model.Hiero {
 		o.MaxSpan = hugeCorpusMaxPhrase
 	}
-	if p.TableLimit < 0 {
+	if p.TableLimit < 0 || o.Pruning.Limit == 0 {
 		o.Pruning.Limit = 0
 	} else {
 		o.Pruning.Limit = max(o.Pruning.Limit, p.TableLimit) // the decoder will try this many

@@ -16,19 +16,20 @@ func TestPruningFollowsTheJobAndTheCorpus(t *testing.T) {
 		words, span int
 		want        extract.Pruning
 	}{
-		"small":          {Job{}, 5000, 10, extract.Pruning{MinPairs: 1, Limit: 20}},
-		"large":          {Job{}, 2e6, 10, extract.Pruning{MinPairs: 2, ShortPhrase: 3, Limit: 20}},
-		"huge":           {Job{}, 5e7, 7, extract.Pruning{MinPairs: 2, ShortPhrase: 2, Limit: 20}},
-		"a given length": {Job{Rules: Rules{MaxPhrase: 9}}, 5e7, 9, extract.Pruning{MinPairs: 2, ShortPhrase: 2, Limit: 20}},
-		"phrases":        {Job{System: model.Phrase, TableLimit: 50}, 2e6, 7, extract.Pruning{MinPairs: 2, ShortPhrase: 3, Limit: 50}},
-		"no table limit": {Job{TableLimit: stele.Unlimited}, 5000, 10, extract.Pruning{MinPairs: 1}},
-		"characters":     {Job{Data: Data{Characters: BothSides}}, 3e5, 10, extract.Pruning{MinPairs: 1, Limit: 20}},
+		"small":          {Job{}, 5000, 10, extract.Pruning{MinPairs: 1}},
+		"large":          {Job{}, 2e6, 10, extract.Pruning{MinPairs: 2, ShortPhrase: 3, ShortPair: 12, Limit: 20}},
+		"huge":           {Job{}, 5e7, 7, extract.Pruning{MinPairs: 2, ShortPhrase: 2, ShortPair: 12, Limit: 20}},
+		"a given length": {Job{Rules: Rules{MaxPhrase: 9}}, 5e7, 9, extract.Pruning{MinPairs: 2, ShortPhrase: 2, ShortPair: 12, Limit: 20}},
+		"phrases":        {Job{System: model.Phrase, TableLimit: 50}, 2e6, 7, extract.Pruning{MinPairs: 2, ShortPhrase: 3, ShortPair: 12, Limit: 50}},
+		"no table limit": {Job{TableLimit: stele.Unlimited}, 2e6, 10, extract.Pruning{MinPairs: 2, ShortPhrase: 3, ShortPair: 12}},
+		"characters":     {Job{Data: Data{Characters: BothSides}}, 3e5, 10, extract.Pruning{MinPairs: 1}},
+		"short pairs":    {Job{}, 5e5, 10, extract.Pruning{MinPairs: 2, ShortPhrase: 5, ShortPair: 24, Limit: 20}},
 		"none":           {Job{Rules: Rules{Prune: PruneNone}}, 5e7, 10, extract.Pruning{}},
 		"forced":         {Job{Forcing: Forcing{Forced: true}}, 5e7, 10, extract.Pruning{}},
 	} {
 		c.job.Corpus = "corpus.tsv"
 		p := &pipeline{Job: check.Must(c.job.Complete())}
-		p.corpus.Summary.SourceWords = c.words
+		p.corpus.Summary.SourceWords, p.corpus.Summary.Pairs = c.words, min(c.words/5, 50_000)
 		got := p.withPruning(p.extractOptions())
 		if got.Pruning != c.want || got.MaxSpan != c.span || got.Indicators != (c.want != extract.Pruning{}) {
 			t.Errorf("%s: got %+v", name, got)

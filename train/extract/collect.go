@@ -21,7 +21,7 @@ type sightedRule struct {
 // collector decides which sightings are worth sorting, on one goroutine.
 //
 // The sketch holds the rules of each sentence pair once, so that a repeated hash
-// is a rule of several pairs. The source sides of those are marked in it too.
+// is a rule of several pairs, or of a short one. The source sides of those are marked in it too.
 type collector struct {
 	scanner
 	shortest *shortestSides
@@ -53,6 +53,8 @@ func (e *Extractor) newCollector(shortest *shortestSides) *collector {
 func (o *Options) needsSketch() bool {
 	return o.Pruning.MinPairs > 1 || o.Filter != nil && o.GoodTuring
 }
+
+func (c *collector) isShort() bool { return len(c.words) <= c.options.Pruning.ShortPair }
 
 // group lists the distinct rules among the sightings, and their hashes.
 func (c *collector) group() {
@@ -88,9 +90,12 @@ func (c *collector) fill(s sketch, n int) {
 		*recent = hash + uint64(n)
 	}
 	c.fetched += s.fetch(c.hashes[:distinct])
-	sources := c.hashes[:0]
+	sources, short := c.hashes[:0], c.isShort()
 	for i, hash := range c.hashes[:distinct] {
-		if s.add(hash) {
+		if short {
+			s.mark(hash)
+		}
+		if short || s.add(hash) {
 			sources = append(sources, c.sightings[c.firsts[i]].sourceHash)
 		}
 	}
@@ -111,7 +116,7 @@ func (c *collector) collect(s sketch, emit func(record []byte, t tally)) {
 		if rule.fate == ignored {
 			continue
 		}
-		seen, t := &c.sightings[rule.first], tally{pairs: 1}
+		seen, t := &c.sightings[rule.first], tally{pairs: 1, inShortPair: c.isShort()}
 		if counted := c.sources.at(seen.sourceHash); !*counted {
 			t.sourcePairs, *counted = 1, true
 		}

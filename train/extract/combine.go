@@ -22,7 +22,7 @@ type combiner struct {
 type pendingRecord struct {
 	tally
 	size  uint8
-	bytes [47]byte
+	bytes [39]byte
 }
 
 // add takes a record that lacks its tally.

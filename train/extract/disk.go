@@ -44,8 +44,9 @@ func (o *Options) Needs(occurrences int64) Needs {
 // FewestOccurrences is a low guess at the occurrences in a corpus that is not aligned yet.
 func (o *Options) FewestOccurrences(sourceWords int) int64 {
 	perWord := 2
-	if o.MaxGaps > 1 && o.MaxSpan >= Moses().MaxSpan {
-		perWord = 30
+	if o.MaxGaps > 1 {
+		span := min(o.MaxSpan, Moses().MaxSpan)
+		perWord = span * span / 3
 	}
 	return int64(sourceWords) * int64(perWord)
 }

@@ -151,7 +151,7 @@ func (m *merger) endRule() {
 	rule, strict := &m.rules[len(m.rules)-1], m.options.strict()
 	digests := rule.target.empty()
 	m.sourceTally.add(rule.tally)
-	rule.pruned = digests || rule.pairs < m.minPairs
+	rule.pruned = digests || rule.pairs < m.minPairs && !rule.inShortPair
 	if !digests {
 		m.totals.Plain.add(rule.count)
 	}

@@ -10,23 +10,32 @@ type Pruning struct {
 	// MinPairs is the number of sentence pairs that a rule must be seen in, unless
 	// it has no gap and at most ShortPhrase source words.
 	MinPairs, ShortPhrase int
+	// ShortPair also spares the rules of a pair with at most this many source words. Such a
+	// pair gives few, and is the likeliest to come back with only a word or two changed.
+	ShortPair int
 	// Limit, if not 0, is the most rules of one source side, or in Strict mode of one labelling of it.
 	Limit int
 }
 
-// DefaultPruning returns the pruning for a corpus with the given number of source
-// words. The larger that is, the less a rule that was seen once is worth.
-func DefaultPruning(words int) Pruning {
-	const limit = 20
+// DefaultPruning returns the pruning for a corpus with the given numbers of pairs and
+// of source words. The larger it is, the less a rule that was seen once is worth.
+func DefaultPruning(pairs, words int) Pruning {
+	const limit, shortPair = 20, 12
+	p := Pruning{MinPairs: 2, ShortPhrase: 2, ShortPair: shortPair, Limit: limit}
 	switch {
 	case words < 100_000:
-		return Pruning{MinPairs: 1, Limit: limit}
+		return Pruning{MinPairs: 1}
 	case words < 1_000_000:
-		return Pruning{MinPairs: 2, ShortPhrase: 5, Limit: limit}
+		p.ShortPhrase = 5
 	case words < 5_000_000:
-		return Pruning{MinPairs: 2, ShortPhrase: 3, Limit: limit}
+		p.ShortPhrase = 3
+	default:
+		return p
 	}
-	return Pruning{MinPairs: 2, ShortPhrase: 2, Limit: limit}
+	if words <= shortPair*pairs { // as in phrase books and software messages
+		p.ShortPhrase, p.ShortPair = 5, 2*shortPair
+	}
+	return p
 }
 
 // spares reports whether the rules of a source side are kept, however rare, for its shape alone.

@@ -15,6 +15,7 @@ func sourceOf(r *grammar.Rule) string { return fmt.Sprint(r.Source) }
 func sidesOf(r *grammar.Rule) string  { return fmt.Sprint(r.Source, r.Target) }
 
 // pairsWith counts the sentence pairs that have each rule and each source side, one pair at a time.
+// A short pair counts as many.
 func pairsWith(t *testing.T, text *corpus.Parallel, options Options) map[string]int {
 	single, pairs := newExtractor(t, text, options).NewPairExtractor(), map[string]int{}
 	for n := range text.Len() {
@@ -25,6 +26,9 @@ func pairsWith(t *testing.T, text *corpus.Parallel, options Options) map[string]
 		}))
 		for key := range seen {
 			pairs[key]++
+			if len(text.Source.Sentence(n)) <= options.Pruning.ShortPair {
+				pairs[key] += options.Pruning.MinPairs
+			}
 		}
 	}
 	return pairs
@@ -68,8 +72,8 @@ func TestPruningOnlyDropsRareRules(t *testing.T) {
 		text, options := randomCase(t, seed, 100, []int{4, 12, 150, 6, 3, 40, 5}[seed%7])
 		options.Indicators = true
 		all, _ := extractAll(t, text, options)
+		options.Pruning = Pruning{MinPairs: 2 + int(seed/15), ShortPhrase: 1 + int(seed%2), ShortPair: int(seed % 6)}
 		pairs, fewest := pairsWith(t, text, options), fewestSymbols(all)
-		options.Pruning = Pruning{MinPairs: 2 + int(seed/15), ShortPhrase: 1 + int(seed%2)}
 		options.Threads, options.Memory = 1+int(seed%3), []int64{0, 20_000}[seed/2%2]
 		got, _ := extractAll(t, text, options)
 

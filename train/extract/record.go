@@ -58,22 +58,27 @@ type tally struct {
 	// The sentence pairs that have the rule, and that have its source side. Of
 	// the occurrences in one pair, the first carries the 1.
 	pairs, sourcePairs uint32
+	inShortPair        bool // see Pruning.ShortPair
 }
 
 func (t *tally) add(other tally) {
-	*t = tally{t.count + other.count, t.pairs + other.pairs, t.sourcePairs + other.sourcePairs}
+	*t = tally{t.count + other.count, t.pairs + other.pairs, t.sourcePairs + other.sourcePairs, t.inShortPair || other.inShortPair}
 }
 
 func (t tally) append(record []byte) []byte {
 	record = binary.AppendUvarint(record, uint64(t.count))
-	return binary.AppendUvarint(binary.AppendUvarint(record, uint64(t.pairs)), uint64(t.sourcePairs))
+	pairs := uint64(t.pairs) << 1
+	if t.inShortPair {
+		pairs++
+	}
+	return binary.AppendUvarint(binary.AppendUvarint(record, pairs), uint64(t.sourcePairs))
 }
 
 func cutTally(record []byte) (tally, []byte) {
 	sum, record := cutUvarint(record)
 	pairs, record := cutUvarint(record)
 	sourcePairs, record := cutUvarint(record)
-	return tally{count(sum), uint32(pairs), uint32(sourcePairs)}, record
+	return tally{count(sum), uint32(pairs >> 1), uint32(sourcePairs), pairs&1 == 1}, record
 }
 
 // labeling is the label of the left-hand side, then those of the gaps in source order.
