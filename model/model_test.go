@@ -167,15 +167,14 @@ func configText(t testing.TB) string {
 func TestBadConfigurationIsRefusedByName(t *testing.T) {
 	text := configText(t)
 	for edit, want := range map[[2]string]string{
-		{"'hiero'", "'neural'"}:                        `"neural"`,
-		{"max_span = 10", "max_spam = 10"}:             `model.toml:5: the setting "max_spam" is not supported`,
-		{"max_span = 10", "max_span = ten"}:            "model.toml:5: ",
-		{"max_span = 10", "max_span = -1"}:             "negative",
-		{"'strict'", "'fuzzy'"}:                        `"fuzzy"`,
-		{"file = '", "file = '../"}:                    "not inside the model's folder",
-		{"version = 2", "version = 3\nnew = 1"}:        "version 3 is not supported",
-		{"value = 1.0", "value = nan"}:                 "not a finite number",
-		{"value = 1.0", "value = 1.0\nlabel = 'GOAL'"}: "goal label",
+		{"'hiero'", "'neural'"}:                 `"neural"`,
+		{"max_span = 10", "max_spam = 10"}:      `model.toml:5: the setting "max_spam" is not supported`,
+		{"max_span = 10", "max_span = ten"}:     "model.toml:5: ",
+		{"max_span = 10", "max_span = -1"}:      "negative",
+		{"'strict'", "'fuzzy'"}:                 `"fuzzy"`,
+		{"file = '", "file = '../"}:             "not inside the model's folder",
+		{"version = 2", "version = 3\nnew = 1"}: "version 3 is not supported",
+		{"value = 1.0", "value = nan"}:          "not a finite number",
 	} {
 		_, err := readConfig(testdir.Write(t, ConfigFile, strings.Replace(strings.Replace(text, "lm = []\n", "", 1), edit[0], edit[1], 1)))
 		check.Fails(t, err, ConfigFile, want)

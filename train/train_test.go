@@ -168,7 +168,7 @@ func TestOnlyChangedStagesAreRedone(t *testing.T) {
 		change func()
 		want   string
 	}{
-		{func() {}, "corpus align lm extract tune rank"},
+		{func() {}, "corpus align lm lexicon extract tune rank"},
 		{func() {}, "rank"},
 		{func() {
 			check.Must(0, os.Rename(job.Source, path("moved")))
@@ -181,7 +181,7 @@ func TestOnlyChangedStagesAreRedone(t *testing.T) {
 		{func() { job.LMTexts = []string{path("test.tgt")} }, "lm tune rank"},
 		{func() { job.Labels = "reorder0+reorder1" }, "extract tune rank"},
 		{func() { edit(job.DevTargets[0], func(l []string) []string { l[0] += " !"; return l }) }, "corpus tune rank"},
-		{func() { edit(job.Alignment, func(l []string) []string { l[0] = "0-0"; return l }) }, "align extract tune rank"},
+		{func() { edit(job.Alignment, func(l []string) []string { l[0] = "0-0"; return l }) }, "align lexicon extract tune rank"},
 		{func() { job.Filters = []string{path("test.src")} }, "extract tune rank"},
 		{func() { edit(path("test.src"), func(l []string) []string { return l[:3] }) }, "extract tune rank"},
 	} {

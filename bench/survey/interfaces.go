@@ -18,17 +18,21 @@ import (
 	"github.com/stele-mt/stele/internal/textio"
 )
 
-// These commands do the job of "stele decode MODEL" through the other interfaces.
+// These commands do the jobs of "stele decode" and "stele learn" through the other
+// interfaces. Each takes a model and a job, and a line to learn has a tab before its target.
 
 func libraryCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "library MODEL", Args: cobra.ExactArgs(1), Hidden: true,
+		Use: "library MODEL decode|learn", Args: cobra.ExactArgs(2), Hidden: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			model, err := stele.Open(args[0])
 			if err != nil {
 				return err
 			}
 			return errors.Join(translateLines(cmd, func(line string) (string, error) {
+				if source, target, _ := strings.Cut(line, "\t"); args[1] == "learn" {
+					return target, model.Learn(cmd.Context(), stele.Pair{Source: source, Target: target})
+				}
 				result, err := model.Translate(cmd.Context(), line, stele.Options{})
 				if err != nil {
 					return "", err
@@ -41,9 +45,9 @@ func libraryCommand() *cobra.Command {
 
 func clientCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "client MODEL", Args: cobra.ExactArgs(1), Hidden: true,
+		Use: "client MODEL v1/translate|translate|suggest", Args: cobra.ExactArgs(2), Hidden: true,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			server := exec.CommandContext(cmd.Context(), "stele", "serve", args[0], "--port", "0")
+			server := exec.CommandContext(cmd.Context(), "stele", "serve", args[0], "--port", "0", fmt.Sprint("--learn=", args[1] == "suggest"))
 			notes, err := server.StderrPipe()
 			if err != nil {
 				return err
@@ -56,7 +60,7 @@ func clientCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return translateLines(cmd, func(line string) (string, error) { return request(address, line) })
+			return translateLines(cmd, func(line string) (string, error) { return request(address, args[1], line) })
 		},
 	}
 }
@@ -71,25 +75,32 @@ func announcedAddress(notes io.Reader) (string, error) {
 	return "", fmt.Errorf("the server did not start: %s", last)
 }
 
-func request(address, line string) (string, error) {
-	body, err := json.Marshal(map[string]string{"text": line})
+func request(address, route, line string) (string, error) {
+	fields := map[string]string{"text": line}
+	if source, target, _ := strings.Cut(line, "\t"); route != "v1/translate" {
+		fields = map[string]string{"q": source, "s": target, "source": "de", "target": "en"}
+	}
+	body, err := json.Marshal(fields)
 	if err != nil {
 		return "", err
 	}
-	response, err := http.Post(address+"v1/translate", "application/json", bytes.NewReader(body))
+	response, err := http.Post(address+route, "application/json", bytes.NewReader(body))
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = response.Body.Close() }()
 	var reply struct {
-		Error        string
-		Translations []struct{ Text string }
+		Error, TranslatedText string
+		Translations          []struct{ Text string }
 	}
 	if err := json.NewDecoder(response.Body).Decode(&reply); err != nil {
 		return "", err
 	}
-	if len(reply.Translations) != 1 {
+	if response.StatusCode != http.StatusOK {
 		return "", fmt.Errorf("%s: %s", response.Status, reply.Error)
+	}
+	if len(reply.Translations) == 0 {
+		return reply.TranslatedText, nil
 	}
 	return reply.Translations[0].Text, nil
 }

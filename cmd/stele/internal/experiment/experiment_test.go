@@ -65,7 +65,7 @@ func TestRunSharesStagesAndResumes(t *testing.T) {
 		}))
 		return ran, strings.Split(check.Must(e.Write(t.Context(), out)), "\n")
 	}
-	if ran, table := run("Hiero"); ran != "corpus align lm extract tune test tune test " || !strings.HasPrefix(table[2], "| 2 | Hiero | 2 |") || table[3] != "" {
+	if ran, table := run("Hiero"); ran != "corpus align lm lexicon extract tune test tune test " || !strings.HasPrefix(table[2], "| 2 | Hiero | 2 |") || table[3] != "" {
 		t.Errorf("it ran %q, and wrote %q", ran, table)
 	}
 	ran, table := run()
