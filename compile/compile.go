@@ -52,6 +52,8 @@ type Sources struct {
 	LMs []string
 	// LMEntries, unless nil, describe the LMs. One with no Feature gets the default names.
 	LMEntries []model.LM
+	// FlatUnknown lists the LMs, by their places, that lm.ConvertFlatUnknown converts.
+	FlatUnknown []int
 	// Operations are the files of the configuration's OperationModels, of the same kinds as LMs.
 	Operations []string
 	Weights    model.Weights
@@ -97,7 +99,7 @@ func (s *Sources) addTo(ctx context.Context, draft *model.Draft, config *model.C
 	addLMs := func() (err error) {
 		for i := 0; i < len(s.LMs) && err == nil; i++ {
 			if err = ctx.Err(); err == nil {
-				config.LMs[i].File, err = addLM(ctx, draft, s.LMs[i], options.Quantize)
+				config.LMs[i].File, err = s.addLM(ctx, draft, i, options.Quantize)
 			}
 		}
 		for i := 0; i < len(s.Operations) && err == nil; i++ {
@@ -148,6 +150,13 @@ func (s *Sources) Describe(config model.Config) (model.Config, error) {
 // name. The model is an ARPA file, or a binary file of KenLM or Stele.
 func AddLM(ctx context.Context, draft *model.Draft, path string) (string, error) {
 	return addLM(ctx, draft, path, false)
+}
+
+func (s *Sources) addLM(ctx context.Context, draft *model.Draft, place int, quantize bool) (string, error) {
+	if !slices.Contains(s.FlatUnknown, place) {
+		return addLM(ctx, draft, s.LMs[place], quantize)
+	}
+	return draft.Add("lm", func(w io.Writer) error { return lm.ConvertFlatUnknown(ctx, s.LMs[place], w, quantize) })
 }
 
 func addLM(ctx context.Context, draft *model.Draft, path string, quantize bool) (string, error) {

@@ -33,13 +33,15 @@ func finite(logProb float32) float32 {
 }
 
 // ReadARPA reads the ARPA file at path, which may be compressed.
-func ReadARPA(ctx context.Context, path string) (*Builder, error) {
+func ReadARPA(ctx context.Context, path string) (*Builder, error) { return readARPA(ctx, path, nil) }
+
+func readARPA(ctx context.Context, path string, unknown *flatUnknown) (*Builder, error) {
 	lines, err := textio.OpenLines(path)
 	if err != nil {
 		return nil, err
 	}
 	defer lines.Close()
-	r := arpaReader{lines: lines}
+	r := arpaReader{lines: lines, unknown: unknown}
 	if err := r.read(ctx); err != nil {
 		return nil, cmp.Or(lines.Err(), err)
 	}
@@ -47,11 +49,12 @@ func ReadARPA(ctx context.Context, path string) (*Builder, error) {
 }
 
 type arpaReader struct {
-	lines  *textio.Lines
-	fields [][]byte // of the current line, which is not blank; none at the end of the file
-	counts []int
-	ids    flat.Table // from the wordKey of a word to its id, plus 1
-	queue  queue
+	lines   *textio.Lines
+	fields  [][]byte // of the current line, which is not blank; none at the end of the file
+	counts  []int
+	ids     flat.Table // from the wordKey of a word to its id, plus 1
+	queue   queue
+	unknown *flatUnknown
 
 	// The words of the current n-gram.
 	keys  [MaxOrder]uint64
@@ -80,6 +83,9 @@ func (r *arpaReader) read(ctx context.Context) error {
 		return err
 	}
 	for order := 1; order <= len(r.counts); order++ {
+		if err := r.unknown.addTo(&r.queue, order); err != nil {
+			return err
+		}
 		if r.counts[order-1] == 0 && order > 1 && len(r.fields) == 1 && string(r.fields[0]) == `\end\` {
 			continue
 		}
@@ -194,6 +200,7 @@ func (r *arpaReader) addNGram(words [][]byte, logProb, backoff float32) error {
 		}
 		ids[i] = Word(id - 1)
 	}
+	r.unknown.note(ids, backoff)
 	return r.queue.add(r.lines.Number(), ids, logProb, backoff)
 }
 
@@ -206,10 +213,14 @@ func (r *arpaReader) start(vocabulary []string, unigrams [][2]float32) error {
 	if id := slices.Index(vocabulary, "<UNK>"); id >= 0 && !slices.Contains(vocabulary, UnknownName) {
 		vocabulary[id] = UnknownName
 	}
+	if slices.Contains(vocabulary, UnknownName) {
+		r.unknown = nil
+	}
 	r.queue = queue{builder: NewBuilder(vocabulary, r.counts), blame: func(line int, err error) error {
 		return &textio.Error{File: r.lines.Name(), Line: line, Cause: err}
 	}}
 	for id, scores := range unigrams {
+		r.unknown.note([]Word{Word(id)}, scores[1])
 		if err := r.queue.builder.Add([]Word{Word(id)}, scores[0], scores[1]); err != nil {
 			return r.lines.Errorf("%w", err)
 		}

@@ -14,6 +14,8 @@ type Description struct {
 	Order int
 	// HasUnknown tells that the model lists <unk>. Binary files always do.
 	HasUnknown bool
+	// UnknownIsFirst tells that an ARPA file lists it before any other word.
+	UnknownIsFirst bool
 }
 
 // Describe looks at any file that Convert takes, without reading its n-grams.
@@ -21,7 +23,7 @@ func Describe(path string) (d Description, err error) {
 	switch {
 	case binfmt.IsContainer(path):
 		err = Use(context.Background(), path, func(m *Model) error {
-			d = Description{m.Order(), true}
+			d = Description{Order: m.Order(), HasUnknown: true}
 			return nil
 		})
 		return d, err
@@ -31,7 +33,7 @@ func Describe(path string) (d Description, err error) {
 			return d, err
 		}
 		defer file.Close()
-		return Description{len(file.Counts), true}, nil
+		return Description{Order: len(file.Counts), HasUnknown: true}, nil
 	}
 	lines, err := textio.OpenLines(path)
 	if err != nil {
@@ -43,7 +45,9 @@ func Describe(path string) (d Description, err error) {
 		return d, cmp.Or(lines.Err(), err)
 	}
 	d.Order = len(r.counts)
-	for r.next(); !d.HasUnknown && len(r.fields) > 1; r.next() {
+	r.next()
+	d.UnknownIsFirst = len(r.fields) > 1 && string(r.fields[1]) == UnknownName
+	for ; !d.HasUnknown && len(r.fields) > 1; r.next() {
 		d.HasUnknown = string(r.fields[1]) == UnknownName
 	}
 	return d, lines.Err()

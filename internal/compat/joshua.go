@@ -90,6 +90,9 @@ func (r *joshuaReader) read(s setting, option, value string) (err error) {
 	case option == "tm" && len(fields) > 0:
 		return r.addTable(s, fields)
 	case option == "lm" && len(fields) == 6:
+		if fields[2] == "true" { // only KenLM minimises states, so Joshua takes that
+			fields[0] = "kenlm"
+		}
 		return r.addFeature(s, []string{"LanguageModel", "-lm_type", fields[0], "-lm_order", fields[1], "-lm_file", fields[5]})
 	case option == "featurefunction" && len(fields) > 0:
 		return r.addFeature(s, fields)
@@ -199,24 +202,6 @@ func (r *joshuaReader) addFeature(s setting, fields []string) error {
 	}
 	r.features = append(r.features, fields[0])
 	return err
-}
-
-const joshuaLMArguments = "lm_type lm_order lm_file minimizing oov_feature"
-
-func (r *joshuaReader) addLanguageModel(s setting, arguments map[string]string) error {
-	if kind := cmp.Or(arguments["lm_type"], "kenlm"); !isOneOf(kind, "kenlm berkeleylm") {
-		r.fail(s.unsupported("-lm_type "+kind, "use kenlm"))
-	}
-	entry := model.LM{Feature: fmt.Sprint("lm_", len(r.Sources.LMs))}
-	file, err := r.files.languageModel(namedFile{feature: entry.Feature, path: s.with(arguments["lm_file"])})
-	r.fail(err)
-	if r.features = append(r.features, entry.Feature); arguments["oov_feature"] != "" {
-		entry.UnknownFeature = entry.Feature + "_oov"
-		r.features = append(r.features, entry.UnknownFeature)
-		r.Sources.Weights[entry.UnknownFeature] += 0 // it is counted only if it has a weight
-	}
-	r.addLM(file.path, entry)
-	return s.checkOrder(file, arguments["lm_order"])
 }
 
 func (r *joshuaReader) finishTables(path string) {

@@ -1,6 +1,7 @@
 package compat_test
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -142,6 +143,29 @@ func TestJoshuasConventions(t *testing.T) {
 		!slices.ContainsFunc(result.Hypotheses, func(h stele.Hypothesis) bool { return h.Text == "[ cat ]" }) {
 		t.Errorf("brackets do not reach the rule that spells them out: %+v, %v", result.Hypotheses, err)
 	}
+}
+
+// BerkeleyLM gives an unknown word -100 and no back-off, but only if the file lists no <unk>.
+func TestBerkeleyLMsUnknownWords(t *testing.T) {
+	enterSystems(t)
+	score := func(kind string) float64 {
+		config := "tm = thrax pt 12 rules.joshua\nfeature-function = LanguageModel -lm_type " + kind + " -lm_file lm.arpa\nlm_0 1\n"
+		check.OK(t, os.WriteFile("config", []byte(config), 0o600))
+		result, err := imported(t, "config").Translate(t.Context(), "le chat zorg zorg chat", stele.Options{})
+		check.OK(t, err)
+		return result.Hypotheses[0].Score
+	}
+	if kenlm, berkeley := score("kenlm"), score("berkeleylm"); kenlm != berkeley {
+		t.Errorf("with <unk>, got %v and %v", kenlm, berkeley)
+	}
+	replaceIn(t, "lm.arpa", "-2.5\t<unk>", "-2.5\tdog")
+	const backoffs = -0.22 - 0.25 // of "the cat" and "cat"
+	if kenlm, berkeley := score("kenlm"), score("berkeleylm"); math.Abs(kenlm-berkeley-backoffs) > 1e-3 {
+		t.Errorf("without <unk>, got %v and %v", kenlm, berkeley)
+	}
+	replaceIn(t, "config", "-lm_file", "-oov_feature -lm_file")
+	_, err := compat.Read("config", "")
+	check.Fails(t, err, "-oov_feature with berkeleylm")
 }
 
 func TestCacheFollowsContentButNotWeights(t *testing.T) {
