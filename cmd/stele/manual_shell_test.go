@@ -108,8 +108,9 @@ func (s *shell) intercept(next interp.ExecHandlerFunc) interp.ExecHandlerFunc {
 }
 
 // serve leaves a server running until the test ends, as a reader does in another terminal.
+// It listens on loopback, whatever the example says.
 func (s *shell) serve(dir string, args []string) error {
-	server := exec.CommandContext(s.t.Context(), "stele", append(args, "--port", "0")...)
+	server := exec.CommandContext(s.t.Context(), "stele", append(args, "--host", "127.0.0.1", "--port", "0")...)
 	server.Dir = dir
 	stderr, err := server.StderrPipe()
 	if err != nil {
