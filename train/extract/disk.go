@@ -21,7 +21,7 @@ func (o *Options) yield() (y yield) {
 	case o.MaxGaps == 0:
 		y = yield{16, 0.3}
 	default:
-		y = yield{8, 0.03}
+		y = yield{10, 0.03}
 	}
 	if o.Filter != nil {
 		y = yield{recordBytes: 4} // few rules match, but smoothing counts all that repeat
