@@ -134,7 +134,7 @@ func (p *pipeline) retrainByForcing(ctx context.Context) error {
 	extraction := []any{p.corpus.Training, p.links, annotations, p.Rules, p.InDomain, p.MaxSpan}
 	inputs := append(slices.Clip(extraction), p.HeuristicCounts)
 	if !p.HeuristicCounts {
-		inputs = append(inputs, p.Weights, p.Config.Search, p.ForcedK, p.LeaveOneOut)
+		inputs = append(inputs, p.Weights, p.Config.Search, p.ForcedK, p.LeaveOneOut, force.MaxPieceWords)
 	}
 	counts, err := do(p, forceStage, inputs, func() (forcedCounts, error) { return p.countRules(ctx, extraction, inputs) })
 	if err != nil {
@@ -199,7 +199,7 @@ func (c *forcedCounts) add(other forcedCounts) {
 }
 
 func (p *pipeline) useCounter(m *stele.Model, extractor *extract.Extractor, use func(*force.Counter) error) error {
-	text, err := p.load(p.corpus.Training)
+	text, err := p.loadAligned()
 	if err != nil {
 		return err
 	}

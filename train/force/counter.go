@@ -11,6 +11,7 @@ import (
 	"github.com/stele-mt/stele/internal/parallel"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/extract"
+	"github.com/stele-mt/stele/train/label"
 )
 
 // CountOptions say how the rules of forced derivations are counted.
@@ -35,7 +36,8 @@ type pairCounts struct {
 
 // NewCounter returns a Counter of the rules in the best derivations of pairs:
 // each use in each derivation counts 1. The Forcer's one grammar must come from
-// the extractor of text, with its Counts.
+// the extractor of text, with its Counts. If text has word links, a pair with no
+// parse is counted by its longest phrase pairs instead.
 func NewCounter(f *Forcer, text *corpus.Parallel, extractor *extract.Extractor, options CountOptions) (*Counter, error) {
 	options.K, options.LeaveOneOut = cmp.Or(options.K, DefaultK), cmp.Or(options.LeaveOneOut, LengthBased)
 	features, ok := findFrequencyFeatures(extractor.Names().Features.ID)
@@ -44,7 +46,7 @@ func NewCounter(f *Forcer, text *corpus.Parallel, extractor *extract.Extractor, 
 	}
 	c := &Counter{threads: options.Threads}
 	for range parallel.Threads(options.Threads) {
-		w := &derivationCounter{CountOptions: options, parser: f.NewParser(), text: text, features: features}
+		w := &derivationCounter{CountOptions: options, parser: f.NewParser(), text: text, features: features, cutter: newCutter()}
 		w.heldOut.extractor, w.parser.revise = extractor.NewPairExtractor(), w.revise
 		c.workers = append(c.workers, func(pair int) (counts pairCounts, err error) {
 			err = f.model.Guard(func() (err error) {
@@ -102,6 +104,7 @@ type derivationCounter struct {
 	text     *corpus.Parallel
 	features frequencyFeatures
 	heldOut  heldOut
+	cutter   cutter
 
 	sourceIDs      []int32
 	source, target []string
@@ -116,14 +119,28 @@ type scoredRule struct {
 }
 
 func (w *derivationCounter) count(pair int) (pairCounts, error) {
-	w.sourceIDs, w.rules = w.text.Source.Sentence(pair), w.rules[:0]
 	w.source, w.target = w.text.Source.AppendWords(w.source[:0], pair), w.text.Target.AppendWords(w.target[:0], pair)
 	if w.LeaveOneOut != KeepAll {
 		if err := w.heldOut.load(pair); err != nil {
 			return pairCounts{}, err
 		}
 	}
-	counts := pairCounts{pair: pair, failure: w.parser.Parse(w.source, w.target)}
+	counts := pairCounts{pair: pair}
+	counts.failure = w.countPiece(&counts, piece{label.Span{End: len(w.source)}, label.Span{End: len(w.target)}})
+	if errors.Is(counts.failure, ErrNoParse) && w.text.Links != nil {
+		for _, p := range w.cutter.cut(w.text, pair) {
+			_ = w.countPiece(&counts, p) // a piece with no parse adds nothing
+		}
+	}
+	return counts, nil
+}
+
+// countPiece adds the rules in the best derivations of a piece, or returns why it has none.
+func (w *derivationCounter) countPiece(counts *pairCounts, p piece) error {
+	w.sourceIDs, w.rules = w.text.Source.Sentence(counts.pair)[p.source.Start:p.source.End], w.rules[:0]
+	if err := w.parser.Parse(w.source[p.source.Start:p.source.End], w.target[p.target.Start:p.target.End]); err != nil {
+		return err
+	}
 	w.uses = flat.Zeroed(w.uses, len(w.parser.sentence.Rules))
 	w.parser.eachBest(w.K, func(steps []chart.Step) {
 		for i := range steps {
@@ -137,7 +154,7 @@ func (w *derivationCounter) count(pair int) (pairCounts, error) {
 			}
 		}
 	}
-	return counts, nil
+	return nil
 }
 
 func (w *derivationCounter) revise(r *grammar.Rule, cell int32, gaps []int32) {

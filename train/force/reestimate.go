@@ -18,6 +18,7 @@ const (
 	// Replace keeps the rules that were used, with the new frequencies.
 	Replace Combination = "replace"
 	// Interpolate keeps the rules that were used, with old^(1-w) * new^w.
+	// A word that would be left with no rule of its own keeps its old ones.
 	Interpolate Combination = "interpolate"
 	// Union keeps every rule, with (1-w) * old + w * new.
 	Union Combination = "union"
@@ -88,12 +89,18 @@ func (c *Counts) Reestimate(ctx context.Context, g *grammar.Grammar, how Combina
 			return err
 		}
 		return reader.Each(side, key, func(r *grammar.Rule) error {
-			if r.Counts = (grammar.Counts{}); !revise(r) {
+			r.Counts = grammar.Counts{}
+			if keptAsItIs := how == Interpolate && c.isUnusedWord(r); !keptAsItIs && !revise(r) {
 				return nil
 			}
 			return add(r)
 		})
 	})
+}
+
+// isUnusedWord reports whether a rule's source side is one word, and no rule of that side was used.
+func (c *Counts) isUnusedWord(r *grammar.Rule) bool {
+	return len(r.Source) == 1 && len(r.Gaps) == 0 && c.byKey[keysOf(r).source] == 0
 }
 
 // revise sets one pair of frequencies, and reports whether the rule stays.

@@ -41,7 +41,11 @@ func newExtractor(t *testing.T, text *corpus.Parallel, labels string) *extract.E
 
 func train(t *testing.T, seed uint64, labels string) trained {
 	t.Helper()
-	text := oracle.RandomCorpus(rand.New(rand.NewPCG(seed, 0)), 12, 4)
+	return trainOn(t, oracle.RandomCorpus(rand.New(rand.NewPCG(seed, 0)), 12, 4), labels)
+}
+
+func trainOn(t *testing.T, text *corpus.Parallel, labels string) trained {
+	t.Helper()
 	extractor := newExtractor(t, text, labels)
 	draft, err := model.Begin(t.TempDir())
 	check.OK(t, err)
@@ -194,8 +198,9 @@ func TestReestimation(t *testing.T) {
 		}
 		name := func(r *grammar.Rule) string { return fmt.Sprint(r.Source, r.Gaps, "/", r.LHS, r.Target) }
 		tables := map[Combination]map[string]float64{"": {}}
+		isWord := map[string]bool{}
 		for _, r := range extractAll(t, m.extractor) {
-			tables[""][name(r)] = math.Exp(float64(*valueOf(r, forward)))
+			tables[""][name(r)], isWord[name(r)] = math.Exp(float64(*valueOf(r, forward))), len(r.Source) == 1
 		}
 		for _, how := range []Combination{Replace, Interpolate, Union, AddFeatures} {
 			tables[how] = map[string]float64{}
@@ -205,13 +210,18 @@ func TestReestimation(t *testing.T) {
 			})
 			check.OK(t, err)
 		}
-		totals := map[string]float64{}
+		totals, usedSources, spared := map[string]float64{}, map[string]bool{}, 0
+		for rule, fresh := range tables[Replace] {
+			source, _, _ := strings.Cut(rule, "/")
+			totals[source], usedSources[source] = totals[source]+fresh, true
+		}
 		for rule, old := range tables[""] {
-			fresh, used := tables[Replace][rule]
-			if source, _, _ := strings.Cut(rule, "/"); used {
-				totals[source] += fresh
+			fresh := tables[Replace][rule]
+			interpolated := math.Pow(old, 0.4) * math.Pow(fresh, 0.6)
+			if source, _, _ := strings.Cut(rule, "/"); isWord[rule] && !usedSources[source] {
+				interpolated, spared = old, spared+1
 			}
-			for how, want := range map[Combination]float64{Interpolate: math.Pow(old, 0.4) * math.Pow(fresh, 0.6), Union: 0.4*old + 0.6*fresh, AddFeatures: old} {
+			for how, want := range map[Combination]float64{Interpolate: interpolated, Union: 0.4*old + 0.6*fresh, AddFeatures: old} {
 				if got := tables[how][rule]; !oracle.Near(got, want) {
 					t.Fatalf("%s gives %s the frequency %v, want %v", how, rule, got, want)
 				}
@@ -222,7 +232,7 @@ func TestReestimation(t *testing.T) {
 				t.Errorf("the new frequencies of %s sum to %v", source, total)
 			}
 		}
-		if kept := len(tables[Replace]); kept == 0 || kept >= len(tables[""]) || kept != len(tables[Interpolate]) {
+		if kept := len(tables[Replace]); kept == 0 || kept >= len(tables[""]) || kept+spared != len(tables[Interpolate]) {
 			t.Errorf("%d and %d of %d rules remain", kept, len(tables[Interpolate]), len(tables[""]))
 		}
 	}
