@@ -16,7 +16,6 @@ import (
 	"github.com/stele-mt/stele/model"
 	"github.com/stele-mt/stele/train/corpus"
 	"github.com/stele-mt/stele/train/hrscfg"
-	"github.com/stele-mt/stele/train/tune"
 )
 
 // EM holds the settings of the cross-validating EM that trains an HR-SCFG.
@@ -36,7 +35,7 @@ func (j *Job) checkEM() error {
 
 func completeHRSCFG(j *Job) error {
 	j.EMParts, j.EMIterations = cmp.Or(j.EMParts, hrscfg.DefaultParts), cmp.Or(j.EMIterations, hrscfg.DefaultIterations)
-	j.MinCount, j.Tuner, j.MaxSpan = cmp.Or(j.MinCount, hrscfg.DefaultMinCount), cmp.Or(j.Tuner, tune.MERT), cmp.Or(j.MaxSpan, stele.Unlimited)
+	j.MinCount, j.MaxSpan = cmp.Or(j.MinCount, hrscfg.DefaultMinCount), cmp.Or(j.MaxSpan, stele.Unlimited)
 	switch {
 	case j.Rules != Rules{} && j.Rules != Rules{Prune: PruneNone} || j.MaxSpan != stele.Unlimited || j.TargetTrees+j.TargetTags != "":
 		return errors.New("--system hr-scfg has rules of its own, labelled by --source-trees: it takes no settings for extraction, pruning, labels, matching or spans")
@@ -88,7 +87,8 @@ func (p *pipeline) learnHRSCFG(ctx context.Context) error {
 	p.noteSkips(emStage, e.Skips)
 	p.note(emStage, "the cross-validated log likelihood went from %.0f to %.0f; skipped pairs: %d",
 		e.LogLikelihoods[0], e.LogLikelihoods[len(e.LogLikelihoods)-1], len(e.Skips))
-	files, err := do(p, extractStage, []any{inputs, e.Counts, p.MinCount, input, p.storage().Step}, func() ([2]grammarFile, error) {
+	scores := hrscfg.Scores(p.Prune != PruneNone)
+	files, err := do(p, extractStage, []any{inputs, e.Counts, p.MinCount, input, p.storage().Step, scores}, func() ([2]grammarFile, error) {
 		return p.compileHRSCFG(ctx, trainer, e, input)
 	})
 	if err != nil {
@@ -99,7 +99,7 @@ func (p *pipeline) learnHRSCFG(ctx context.Context) error {
 	for _, g := range files {
 		p.Config.Grammars, p.Report.Rules = append(p.Config.Grammars, model.Grammar{File: g.File}), p.Report.Rules+g.Rules
 	}
-	p.addScores(hrscfg.Scores())
+	p.addScores(scores)
 	return nil
 }
 
@@ -191,6 +191,7 @@ func (p *pipeline) compileHRSCFG(ctx context.Context, trainer func() (*hrscfg.Tr
 		return files, err
 	}
 	options := p.withResources(extraction{text: t.Text(), input: input, scratch: p.store.Dir})
+	options.Indicators = p.Prune != PruneNone
 	files[1], err = p.addCounted(ctx, func(add func(*grammar.Rule) error) (*grammar.Names, error) { return g.Phrases(ctx, options, add) })
 	return files, err
 }

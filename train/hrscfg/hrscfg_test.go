@@ -201,17 +201,39 @@ func TestProbabilitiesSumToOneAfterPruning(t *testing.T) {
 
 func TestARuleOfOnePartIsGoneButItsWordsStayTranslatable(t *testing.T) {
 	text := addPair(addPair(addPair(nil, "a b", "A B", 0, 1), "a b", "A B", 0, 1), "c d", "D C", 1, 0)
-	var fallbacks []string
-	rulesOf(t, newTrainer(t, text, Options{}), DefaultMinCount, func(r *grammar.Rule, lhs string, _ float64, fallback bool) {
+	var words []string
+	rulesOf(t, newTrainer(t, text, Options{}), DefaultMinCount, func(r *grammar.Rule, lhs string, _ float64, _ bool) {
 		if len(r.Gaps) == 2 && r.Target[0] == grammar.Gap(1) {
 			t.Error("the swap is kept")
 		}
-		if fallback {
-			fallbacks = append(fallbacks, lhs+" "+text.Source.Vocabulary.Name(int32(r.Source[0])))
+		if len(r.Source) == 1 {
+			words = append(words, lhs+" "+text.Source.Vocabulary.Name(int32(r.Source[0])))
 		}
 	})
-	if slices.Sort(fallbacks); !slices.Equal(fallbacks, []string{"X c", "X d"}) {
-		t.Errorf("the fallback rules are %q", fallbacks)
+	if slices.Sort(words); !slices.Equal(words, []string{"X a", "X b", "X c", "X d"}) {
+		t.Errorf("the rules for single words are %q", words)
+	}
+}
+
+func TestAShortPairCanPlayEveryRoleButPrefersItsOwn(t *testing.T) {
+	var text *corpus.Parallel
+	for range 2 {
+		text = addPair(addPair(text, "a b", "A B", 0, 1), "c d", "D C", 1, 0)
+	}
+	got := map[string]float64{}
+	rulesOf(t, newTrainer(t, text, Options{}), DefaultMinCount, func(r *grammar.Rule, lhs string, probability float64, _ bool) {
+		if len(r.Source) == 1 {
+			got[lhs+" "+text.Source.Vocabulary.Name(int32(r.Source[0]))] = probability
+		}
+	})
+	// X^L only ever emits c, and a and c are each 2 of the 12 pairs.
+	for rule, want := range map[string]float64{"X^L a": sharedMass / 6, "X^L c": 1 - sharedMass + sharedMass/6} {
+		if !oracle.Near(got[rule], want) {
+			t.Errorf("%s has the probability %v, want %v", rule, got[rule], want)
+		}
+	}
+	if !(got["X a"] > got["X c"] && got["X c"] > 0) {
+		t.Errorf("plain X emits a with %v, and c with %v", got["X a"], got["X c"])
 	}
 }
 
