@@ -68,7 +68,6 @@ is redone. The stages hold the corpus, so they are removed at the end, unless
 	addTuningFlags(cmd, &job.Tuning)
 	flags.BoolVar(&job.NoTuning, "no-tuning", false, "keep the initial weights, and hold no dev set out")
 	addSearchFlags(cmd, &search)
-	flags.Lookup("tuner").Usage = "`OPTIMISER`: risk, mira or mert (default risk, or mert for hr-scfg)"
 	flags.Lookup("table-limit").Usage = fmt.Sprintf("the model's number of rules tried for each source side; 0 is all (default %d)", model.DefaultTableLimit)
 	flags.Lookup("match").Usage = "the model's `MODE` of label matching: soft, strict or preference (default soft, or strict for syntax)"
 	addResourceFlags(cmd, &job.Resources)
