@@ -29,6 +29,9 @@ type System struct {
 	Ignored []string
 	// Replaced says which file each stand-in replaces.
 	Replaced []string
+
+	// shown are Moses's features as -show-weights lists them. One that is not tuned has no scores here.
+	shown []model.FeatureGroup
 }
 
 // Read reads a moses.ini, a cdec.ini or a joshua.config, whatever the file is

@@ -131,7 +131,7 @@ func (r *mosesReader) addFeatures() {
 		}
 	}
 	r.Config.Copy.Feature, r.Config.Copy.Value = "", unknownWordValue
-	var stateless []model.FeatureGroup
+	var stateful, stateless []model.FeatureGroup
 	origin := r.Config.Origin
 	for _, f := range r.features {
 		group := model.FeatureGroup{Name: f.name, Features: r.addFeature(f)}
@@ -140,17 +140,19 @@ func (r *mosesReader) addFeatures() {
 			continue
 		}
 		r.weigh(f, group.Features)
-		switch {
-		case !r.truth(f.argument("tuneable", fmt.Sprint(f.kind != unknownWordPenalty))):
+		if !r.truth(f.argument("tuneable", fmt.Sprint(f.kind != unknownWordPenalty))) {
 			origin.Hidden = append(origin.Hidden, group.Features...)
-		case isOneOf(f.kind, statefulKinds):
-			origin.Listed = append(origin.Listed, group)
-		default:
+			group.Features = nil
+		}
+		if isOneOf(f.kind, statefulKinds) {
+			stateful = append(stateful, group)
+		} else {
 			stateless = append(stateless, group)
 		}
 		r.refuseUnreadArguments(f)
 	}
-	origin.Listed = append(origin.Listed, stateless...)
+	r.shown = slices.Concat(stateful, stateless)
+	origin.Listed = slices.DeleteFunc(slices.Clone(r.shown), func(g model.FeatureGroup) bool { return g.Features == nil })
 	for _, name := range slices.Sorted(maps.Keys(r.weights)) { // those of sparse features
 		if len(r.weights[name]) != 1 || !slices.ContainsFunc(r.features, func(f *feature) bool { return strings.HasPrefix(name, f.name+"_") }) {
 			r.fail(fmt.Errorf("%s: there are weights for %s, which is no feature; remove them", r.path, name))

@@ -166,7 +166,11 @@ func (r *MosesRun) AppendLinks(out []byte, result *stele.Result) []byte {
 
 // AppendWeights appends the weights of the dense features, as Moses's tuning script asks for them.
 func (r *MosesRun) AppendWeights(out []byte) []byte {
-	for _, group := range r.Config.Origin.Listed {
+	for _, group := range r.shown {
+		if group.Features == nil {
+			out = append(out, group.Name+" UNTUNEABLE\n"...)
+			continue
+		}
 		out = append(append(out, group.Name...), '=')
 		for _, name := range group.Features {
 			out = strconv.AppendFloat(append(out, ' '), r.Sources.Weights[name]/mosesScale(r.Sources.LMEntries, name), 'g', peerDigits, 64)

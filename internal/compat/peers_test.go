@@ -168,6 +168,16 @@ func TestBerkeleyLMsUnknownWords(t *testing.T) {
 	check.Fails(t, err, "-oov_feature with berkeleylm")
 }
 
+func TestShowWeightsListsUntunedFeaturesToo(t *testing.T) {
+	enterSystems(t)
+	run, err := compat.ParseMosesRun([]string{"-f", "operations.ini", "-show-weights"})
+	check.OK(t, err)
+	const want = "OSM= 0.3 0.11 0.23 0.07 -0.13\nDistortion0= -0.03\nLM0= 0.5\nUnknownWordPenalty0 UNTUNEABLE\nWordPenalty0= -0.6\nTM= 0.21\n"
+	if got := string(run.AppendWeights(nil)); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestCacheFollowsContentButNotWeights(t *testing.T) {
 	enterSystems(t)
 	compilations := 0

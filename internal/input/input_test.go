@@ -29,6 +29,14 @@ const (
 	latticeExample = ` ((('l\'a', -1, 0.5, 1), ("*EPS*", -2, 1), ('*EPS*', -3, 1)), (('b', {'F':2, 'unweighted':1}, 1), ('*EPS*', -4, 1))) `
 )
 
+func TestIsLattice(t *testing.T) {
+	for line, want := range map[string]bool{latticeExample: true, "()": true, "": false, "( ( ( a ) ) )": false, "( ) words": false} {
+		if input.IsLattice(line) != want {
+			t.Errorf("%q: want %v", line, want)
+		}
+	}
+}
+
 func TestMarkup(t *testing.T) {
 	words, extras, err := parseMarkup(markupExample)
 	check.OK(t, err)

@@ -47,7 +47,8 @@ func IsLattice(line string) bool {
 	if r.take(")") { // the empty lattice
 		return strings.TrimSpace(r.text) == ""
 	}
-	return r.take("(") && r.take("(") && (r.take("'") || r.take(`"`))
+	hasNode := r.take("(")
+	return hasNode && r.take("(") && (r.take("'") || r.take(`"`))
 }
 
 // ParseLattice reads a lattice in Python Lattice Format, which lists for each
