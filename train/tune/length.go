@@ -9,8 +9,8 @@ const (
 	// safeLengthStep is a change of length that may always be asked for.
 	safeLengthStep = 0.015
 	// firstResponse is how many times the change asked for is expected to come, until that is measured.
-	firstResponse = 3
-	maxResponse   = 5
+	firstResponse = 6
+	maxResponse   = 10
 )
 
 // lengthAim returns the ratio of lengths that the next optimisation aims for. It

@@ -102,8 +102,8 @@ func TestAStepClosesOnlyPartOfAWideGapInLength(t *testing.T) {
 		lengths []float64
 		want    float64
 	}{
-		{[]float64{99}, 1}, {[]float64{97}, 0.985}, {[]float64{79}, 0.86}, {[]float64{121}, 1.14}, {[]float64{99, 170}, 1},
-		{[]float64{79, 86}, 1}, {[]float64{79, 93}, 0.965}, {[]float64{79, 170}, 0.832},
+		{[]float64{99}, 1}, {[]float64{97}, 0.985}, {[]float64{79}, 0.825}, {[]float64{121}, 1.175}, {[]float64{99, 170}, 1},
+		{[]float64{79, 82.5}, 1}, {[]float64{79, 93}, 0.9475}, {[]float64{79, 170}, 0.811},
 	} {
 		var rounds []Round
 		for _, length := range c.lengths {
