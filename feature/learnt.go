@@ -9,9 +9,9 @@ const (
 	LearntSource   = "LearntSource"   // their source words
 	LearntTarget   = "LearntTarget"   // their target words
 	LearntNew      = "LearntNew"      // those that the language model lacks, less those with no link
+	LearntWhole    = "LearntWhole"    // the rules that are a whole pair, such as a term
 	LearntShare    = "LearntShare"    // log10 of how often the latest pairs translate a rule's source so
 	LearntAge      = "LearntAge"      // log10 of the number of pairs since a rule was seen
-	LearntDoubt    = "LearntDoubt"    // how unsure the aligner was of its links
 	LearntUnlinked = "LearntUnlinked" // its source words with no link
 	LearntInserted = "LearntInserted" // its target words with no link
 	LearntCache    = "LearntCache"    // see Cache
@@ -21,8 +21,8 @@ const (
 // name the feature. So they fit any model, before and after tuning.
 func learntWeights() model.Weights {
 	return model.Weights{
-		LearntExact: 0, LearntRules: -2.3, LearntSource: 1, LearntTarget: 0.5, LearntNew: 2, LearntShare: 2,
-		LearntAge: -0.2, LearntDoubt: -0.5, LearntUnlinked: -1.5, LearntInserted: -0.5, LearntCache: 0.5,
+		LearntExact: 0, LearntRules: -3.2, LearntSource: 1.8, LearntTarget: 0.8, LearntNew: 2, LearntShare: 3,
+		LearntAge: -0.5, LearntUnlinked: -2.5, LearntInserted: -0.7, LearntCache: 1.2, LearntWhole: 4,
 	}
 }
 

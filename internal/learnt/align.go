@@ -40,7 +40,7 @@ func (a *aligner) align(earlier *index, replaced uint32, p Pair) alignment {
 	l := newLinker(e)
 	l.preferDiagonal()
 	for _, tie := range tokens.Ties {
-		l.link(tie.Source, tie.Target, 1)
+		l.link(tie.Source, tie.Target)
 		l.isolate(tie.Source, tie.Target)
 	}
 	for l.linkBest() {
@@ -53,7 +53,8 @@ const (
 	distanceCost    = 0.5 // the share that is lost between opposite ends of the sentences
 	neighbourGain   = 1.5
 	secondLinkCost  = 0.05
-	secondLinkShare = 0.4
+	secondLinkShare = 0.7
+	rivalShare      = 0.25 // in its place, while a long word of the same sentence has no link at all
 	leastScore      = 0.03
 )
 
@@ -61,10 +62,11 @@ const (
 type linker struct {
 	evidence *evidence
 	alignment
+	sourceShare, targetShare float32 // of a second link's evidence, for a word of that side
 }
 
 func newLinker(e *evidence) *linker {
-	return &linker{e, alignment{e.source, e.target, make([]links, len(e.source)), make([]links, len(e.target))}}
+	return &linker{evidence: e, alignment: alignment{e.source, e.target, make([]links, len(e.source)), make([]links, len(e.target))}}
 }
 
 func (l *linker) preferDiagonal() {
@@ -88,6 +90,7 @@ func (l *linker) isolate(i, j int) {
 
 // linkBest reports whether there was a link left to add.
 func (l *linker) linkBest() bool {
+	l.sourceShare, l.targetShare = shareOf(l.source, l.sourceLinks), shareOf(l.target, l.targetLinks)
 	best, bestI, bestJ := float32(leastScore), -1, -1
 	for i := range l.source {
 		for j := range l.target {
@@ -100,7 +103,7 @@ func (l *linker) linkBest() bool {
 		}
 	}
 	if bestI >= 0 {
-		l.link(bestI, bestJ, min(best, 1))
+		l.link(bestI, bestJ)
 	}
 	return bestI >= 0
 }
@@ -117,10 +120,31 @@ func (l *linker) score(i, j int) float32 {
 			}
 		}
 		return value
-	case to == 0 && adjoins(from, j), from == 0 && adjoins(to, i):
-		return (value - secondLinkCost) * secondLinkShare
+	case to == 0 && adjoins(from, j):
+		return secondLink(value, from, l.target) * l.sourceShare
+	case from == 0 && adjoins(to, i):
+		return secondLink(value, to, l.source) * l.targetShare
 	}
 	return 0
+}
+
+// secondLink scores one more link for a word that has some. It costs little if those lead only to a short word, such as an auxiliary.
+func secondLink(value float32, present links, words []string) float32 {
+	var weight float32
+	for at, end := present.span(); at < end; at++ {
+		weight += weightOf(words[at])
+	}
+	return value - secondLinkCost*weight*weight
+}
+
+func shareOf(words []string, aligned []links) float32 {
+	const long = 0.6
+	for i, word := range words {
+		if aligned[i] == 0 && weightOf(word) > long {
+			return rivalShare
+		}
+	}
+	return secondLinkShare
 }
 
 // isLinked takes the edges of the two sentences for linked words.
@@ -137,15 +161,15 @@ func adjoins(l links, position int) bool {
 	return position == first-1 || position == end
 }
 
-func (l *linker) link(i, j int, sureness float32) {
-	l.sourceLinks[i], l.targetLinks[j] = l.sourceLinks[i].with(j, sureness), l.targetLinks[j].with(i, sureness)
+func (l *linker) link(i, j int) {
+	l.sourceLinks[i], l.targetLinks[j] = l.sourceLinks[i].with(j), l.targetLinks[j].with(i)
 	*l.evidence.at(i, j) = 0
 }
 
-func (l links) with(position int, sureness float32) links {
+func (l links) with(position int) links {
 	if l == 0 {
-		return newLinks(position, position+1, sureness)
+		return newLinks(position, position+1)
 	}
 	first, end := l.span()
-	return newLinks(min(first, position), max(end, position+1), max(sureness, l.sureness()))
+	return newLinks(min(first, position), max(end, position+1))
 }

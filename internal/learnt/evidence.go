@@ -48,8 +48,8 @@ func (e *evidence) at(i, j int) *float32 { return &e.values[i*len(e.target)+j] }
 
 func (e *evidence) raise(i, j int, value float32) { *e.at(i, j) = max(*e.at(i, j), value) }
 
-// addGrammar credits the links of each phrase pair that both sentences hold. A word's translation also
-// counts, for less, where it is the stem or a part of a target word, as in a compound.
+// addGrammar credits the links of each phrase pair that both sentences hold. Each word of a
+// word's translation also counts by itself, for less.
 func (a *aligner) addGrammar(e *evidence) {
 	for i := range e.source {
 		for length := 1; length <= min(longestEvidence, len(e.source)-i); length++ {
@@ -64,14 +64,24 @@ func (a *aligner) addGrammar(e *evidence) {
 					}
 				}
 				e.isKnown[i] = e.isKnown[i] || length == 1
-				if length == 1 && len(p.Target) == 1 {
-					e.addStem(i, p.Target[0], stemEvidence*weight)
+				for k := 0; length == 1 && k < len(p.Target); k++ {
+					e.addPart(i, p.Target[k], stemEvidence*weight/float32(len(p.Target)))
 				}
 			}
 		}
 	}
 }
 
+func (e *evidence) addPart(i int, translation string, weight float32) {
+	for j, word := range e.target {
+		if word == translation {
+			e.raise(i, j, weight/2)
+		}
+	}
+	e.addStem(i, translation, weight)
+}
+
+// addStem credits the target words that hold a translation or its stem, as a compound does.
 func (e *evidence) addStem(i int, translation string, weight float32) {
 	const longestEnding = 2
 	if len(translation) < shortestStem {

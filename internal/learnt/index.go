@@ -18,17 +18,12 @@ const orders = 3
 // boundary stands before and after each sentence in a text. Words are numbered from 1.
 const boundary = 0
 
-// links is what one word is aligned with: the words from first up to end of the
-// other sentence, and how sure that is. The zero value is nothing.
+// links is what one word is aligned with: the words from first up to end of the other sentence. The zero value is nothing.
 type links uint32
 
-func newLinks(first, end int, sureness float32) links {
-	return links(first) | links(end)<<8 | links(sureness*255)<<16
-}
+func newLinks(first, end int) links { return links(first) | links(end)<<16 }
 
-func (l links) span() (first, end int) { return int(l & 0xff), int(l >> 8 & 0xff) }
-
-func (l links) sureness() float32 { return float32(l>>16&0xff) / 255 }
+func (l links) span() (first, end int) { return int(l & 0xffff), int(l >> 16) }
 
 // side is the source or the target sentences, end to end.
 type side struct {

@@ -16,7 +16,7 @@ import (
 )
 
 // indexFormat's version must rise when the tokeniser or the aligner changes its results.
-func indexFormat() binfmt.Format { return binfmt.Format{Kind: "learnt", Version: 1} }
+func indexFormat() binfmt.Format { return binfmt.Format{Kind: "learnt", Version: 2} }
 
 // summary says what an index was made from.
 type summary struct {

@@ -89,9 +89,9 @@ func (m *Memory) refresh(ctx context.Context) error {
 		}
 	}
 	// Translations keep the old pairs until the new ones are ready.
-	next, covered := &Memory{folder: m.folder, lm: m.lm, aligner: m.aligner}, 0
 	lines = withoutTornTail(lines)
-	next.index, covered = readIndex(m.folder.indexPath(), m.model, lines)
+	stored, covered := readIndex(m.folder.indexPath(), m.model, lines)
+	next := &Memory{folder: m.folder, lm: m.lm, aligner: m.aligner, index: stored}
 	if err := next.extend(ctx, lines, covered); err != nil {
 		return err
 	}

@@ -66,18 +66,14 @@ func (x *index) targetOf(p *phrase) []uint32 {
 	return x.target.of(p.pair).words[p.target.start:p.target.end]
 }
 
-// doubt adds up how unsure the links of the words in a span are, leaving out a gap.
-func doubt(s sentence, within, gap span) (sum float32, unlinked int) {
+// unlinked counts the words of a span that have no link, leaving out a gap.
+func (s sentence) unlinked(within, gap span) (count int) {
 	for i := within.start; i < within.end; i++ {
-		switch {
-		case gap.holds(i):
-		case s.links[i] == 0:
-			unlinked++
-		default:
-			sum += 1 - s.links[i].sureness()
+		if s.links[i] == 0 && !gap.holds(i) {
+			count++
 		}
 	}
-	return sum, unlinked
+	return count
 }
 
 // placeIn returns the place of a word in the side of a rule, where a gap is one symbol.

@@ -122,10 +122,21 @@ func (s *source) offerPhrases(start, length int) bool {
 	for i := first; i < len(s.choices); i++ {
 		s.choices[i].share /= total + smoothing
 	}
+	s.addWidened(s.choices[first:])
 	if len(s.choices) > first {
 		s.addAnchor(span{start, start + length}, span{})
 	}
 	return total > 0
+}
+
+// addWidened adds each choice again with the word before it, if that has no link, as an article or an auxiliary may not.
+func (s *source) addWidened(choices []choice) {
+	for _, c := range choices {
+		if c.target.start > 0 && s.index.target.of(c.pair).links[c.target.start-1] == 0 {
+			c.target.start--
+			s.choices = append(s.choices, c)
+		}
+	}
 }
 
 func (s *source) addAnchor(words, gap span) {
@@ -176,14 +187,16 @@ func (s *source) List(side chart.Side, list *rules.List) {
 		rule.Reset()
 		rule.LHS = list.Sentence.Label("")
 		x.fill(rule, &c.phrase, lexicon.SymbolOfBytes)
-		sourceDoubt, unlinked := doubt(x.source.of(c.pair), c.source, c.sourceGap)
-		_, inserted := doubt(x.target.of(c.pair), c.target, c.targetGap)
+		unlinked := x.source.of(c.pair).unlinked(c.source, c.sourceGap)
+		inserted := x.target.of(c.pair).unlinked(c.target, c.targetGap)
+		if c.source.size()-c.sourceGap.size() == len(x.source.of(c.pair).words) {
+			rule.Features = append(rule.Features, list.Value(feature.LearntWhole, 1))
+		}
 		rule.Features = append(rule.Features,
 			list.Value(feature.LearntRules, 1),
 			list.Value(feature.LearntSource, float64(c.source.size()-c.sourceGap.size())),
 			list.Value(feature.LearntTarget, float64(c.target.size()-c.targetGap.size())),
 			list.Value(feature.LearntShare, math.Log10(float64(c.share))),
-			list.Value(feature.LearntDoubt, float64(sourceDoubt)),
 			list.Value(feature.LearntUnlinked, float64(unlinked)),
 			list.Value(feature.LearntInserted, float64(inserted)),
 			list.Value(feature.LearntAge, math.Log10(float64(1+x.pairs()-c.pair))),
