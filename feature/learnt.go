@@ -22,7 +22,7 @@ const (
 func learntWeights() model.Weights {
 	return model.Weights{
 		LearntExact: 0, LearntRules: -3.2, LearntSource: 1.8, LearntTarget: 0.8, LearntNew: 2, LearntShare: 3,
-		LearntAge: -0.5, LearntUnlinked: -2.5, LearntInserted: -0.7, LearntCache: 1.2, LearntWhole: 4,
+		LearntAge: -0.5, LearntUnlinked: -2.5, LearntInserted: -0.7, LearntCache: 1.2, LearntWhole: 6,
 	}
 }
 
