@@ -21,8 +21,8 @@ const (
 // name the feature. So they fit any model, before and after tuning.
 func learntWeights() model.Weights {
 	return model.Weights{
-		LearntExact: 0, LearntRules: -3.2, LearntSource: 1.8, LearntTarget: 0.8, LearntNew: 2, LearntShare: 3,
-		LearntAge: -0.5, LearntUnlinked: -2.5, LearntInserted: -0.7, LearntCache: 1.2, LearntWhole: 6,
+		LearntExact: 0, LearntRules: -3.6, LearntSource: 1.8, LearntTarget: 0.4, LearntNew: 2, LearntShare: 3,
+		LearntAge: -0.5, LearntUnlinked: -2.5, LearntInserted: -0.4, LearntCache: 0.9, LearntWhole: 6,
 	}
 }
 
