@@ -174,7 +174,7 @@ func (s *Search) addPlace(m *move) int32 {
 	p, sp := &s.placeList[m.place], &s.spans[m.span]
 	next := place{start: sp.start, end: sp.end, coverage: int32(len(s.coverages)), block: s.reordering.Push(p.block, sp.start, sp.end)}
 	c := s.coverageOf(p)
-	for _, word := range c { //nolint:staticcheck // for a word or two a loop beats the call of copy
+	for _, word := range c {
 		s.coverages = append(s.coverages, word)
 	}
 	s.coverageOf(&next).add(sp.start, sp.end)
