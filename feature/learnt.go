@@ -11,7 +11,7 @@ const (
 	LearntNew      = "LearntNew"      // those that the language model lacks, less those with no link
 	LearntWhole    = "LearntWhole"    // the rules that are a whole pair, such as a term
 	LearntShare    = "LearntShare"    // log10 of how often the latest pairs translate a rule's source so
-	LearntAge      = "LearntAge"      // log10 of the number of pairs since a rule was seen
+	LearntAge      = "LearntAge"      // for each source word, log10 of the number of pairs since its rule was seen
 	LearntUnlinked = "LearntUnlinked" // its source words with no link
 	LearntInserted = "LearntInserted" // its target words with no link
 	LearntCache    = "LearntCache"    // see Cache
@@ -21,8 +21,8 @@ const (
 // name the feature. So they fit any model, before and after tuning.
 func learntWeights() model.Weights {
 	return model.Weights{
-		LearntExact: 0, LearntRules: -3.6, LearntSource: 1.8, LearntTarget: 0.4, LearntNew: 2, LearntShare: 3,
-		LearntAge: -0.5, LearntUnlinked: -2.5, LearntInserted: -0.4, LearntCache: 0.9, LearntWhole: 6,
+		LearntExact: 0, LearntRules: -3.6, LearntSource: 2.2, LearntTarget: 0.4, LearntNew: 2, LearntShare: 3,
+		LearntAge: -0.8, LearntUnlinked: -2.5, LearntInserted: -0.4, LearntCache: 0.9, LearntWhole: 6,
 	}
 }
 

@@ -187,19 +187,20 @@ func (s *source) List(side chart.Side, list *rules.List) {
 		rule.Reset()
 		rule.LHS = list.Sentence.Label("")
 		x.fill(rule, &c.phrase, lexicon.SymbolOfBytes)
+		words := float64(c.source.size() - c.sourceGap.size())
 		unlinked := x.source.of(c.pair).unlinked(c.source, c.sourceGap)
 		inserted := x.target.of(c.pair).unlinked(c.target, c.targetGap)
-		if c.source.size()-c.sourceGap.size() == len(x.source.of(c.pair).words) {
+		if int(words) == len(x.source.of(c.pair).words) {
 			rule.Features = append(rule.Features, list.Value(feature.LearntWhole, 1))
 		}
 		rule.Features = append(rule.Features,
 			list.Value(feature.LearntRules, 1),
-			list.Value(feature.LearntSource, float64(c.source.size()-c.sourceGap.size())),
+			list.Value(feature.LearntSource, words),
 			list.Value(feature.LearntTarget, float64(c.target.size()-c.targetGap.size())),
 			list.Value(feature.LearntShare, math.Log10(float64(c.share))),
 			list.Value(feature.LearntUnlinked, float64(unlinked)),
 			list.Value(feature.LearntInserted, float64(inserted)),
-			list.Value(feature.LearntAge, math.Log10(float64(1+x.pairs()-c.pair))),
+			list.Value(feature.LearntAge, words*math.Log10(float64(1+x.pairs()-c.pair))),
 			list.Value(feature.LearntNew, float64(max(lexicon.CountUnknown(rule.Target)-inserted, 0))),
 		)
 		list.Add(rule)
