@@ -31,11 +31,11 @@ const (
 
 // What narrows a beam, and closes a match.
 const (
-	deficitShare = 0.4  // less than 1, as a deficit leaves the LM out and so is rough
-	widthCost    = 0.4  // each time that a cell's width doubles: wide cells are many, and few are used
+	deficitShare = 0.4 // less than 1, as a deficit leaves the LM out and so is rough
+	widthCost    = 0.2 // each time that a cell's width doubles: wide cells are many, and few are used
 	matchShare   = 0.5 // of a match's lag
-	gapCost      = 0.9  // for each of its gaps, since matches with gaps are many too
-	matchMargin  = 1.5  // by which those two may exceed the beam
+	gapCost      = 0.9 // for each of its gaps, since matches with gaps are many too
+	matchMargin  = 1.5 // by which those two may exceed the beam
 )
 
 // What the LM is expected to add when it joins strings.
@@ -44,10 +44,10 @@ const (
 	glueGain = 0.2 // besides, since glue can choose among all the ends of its fillers
 	// A sweep takes the mean of the gains that it has seen, weighted by trust, and of a prior for each join.
 	trust     = 0.6
-	fade = 0.2 // of a gain that was seen, with each further filler
+	fade      = 0.2 // of a gain that was seen, with each further filler
 	itemPrior = 0.5
 	rulePrior = 0.5
-	mostGain  = 3 // for a gap of a cube that is yet to be tried
+	mostGain  = 5 // for a gap of a cube that is yet to be tried
 )
 
 // When a sweep gives up.
@@ -57,7 +57,7 @@ const (
 	slackShare = 0.25 // of any widening of the beams
 	// The cubes of a cell mostly end in the same few words. So a sweep gives up sooner, by
 	// these shares, when its match lags, and when its candidates lose in recombination.
-	lagShare  = 0.15
+	lagShare  = 0.05
 	lossShare = 0.6
 )
 

@@ -6,10 +6,10 @@ import "math"
 // power of the rule's distance below the best. It is 0 if one translation stands out.
 const (
 	// easyAmbiguity is about that of words between two European languages.
-	easyAmbiguity = 0.6
+	easyAmbiguity = 0.75
 	// doublingsPerUnit keeps the search error level as ambiguity grows, up to mostDoublings.
 	doublingsPerUnit = 4.5
-	mostDoublings    = 2.6
+	mostDoublings    = 1.8
 )
 
 // Difficulty returns how many times a search must double its effort on this sentence to
