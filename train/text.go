@@ -18,10 +18,11 @@ func (d *Data) readPairs() (corpus.Raw, error) {
 }
 
 // takesClasses reports whether numbers and protected spans become class tokens.
-// They cannot where trees or tags count the tokens, or where one side is tokenised already.
+// They cannot where trees or tags count the tokens, where one side is tokenised already,
+// or beside a ready-made LM, which has never seen them.
 func (j *Job) takesClasses() bool {
 	isRaw := !j.Tokenized || j.Characters.has(SourceSide) && j.Characters.has(TargetSide)
-	return isRaw && j.SourceTrees == "" && j.TargetTrees == "" && j.TargetTags == ""
+	return isRaw && j.SourceTrees == "" && j.TargetTrees == "" && j.TargetTags == "" && len(j.LMs) == 0
 }
 
 // learnText stores what each side that is raw text shows of its language.

@@ -17,7 +17,12 @@ import (
 // byteSize is a flag value such as 4GB or 512MiB.
 type byteSize int64
 
-func (b *byteSize) String() string { return humanize.Bytes(uint64(*b)) }
+func (b *byteSize) String() string {
+	if *b == 0 {
+		return "" // no limit, for which help shows no default
+	}
+	return humanize.Bytes(uint64(*b))
+}
 
 func (b *byteSize) Type() string { return "SIZE" }
 
