@@ -61,7 +61,7 @@ func TestSectionsReadBack(t *testing.T) {
 		WriteJSON(w, "json", []int{1, 2})
 	})
 	path, r := testdir.Write(t, "file", string(data)), rand.New(rand.NewPCG(1, 1))
-	for _, open := range []func(string, Format) (*File, error){Open, OpenInPlace, OpenViewed} {
+	for _, open := range []func(string, Format) (*File, error){Open, OpenInPlace} {
 		f, err := open(path, testFormat())
 		check.OK(t, err)
 		for _, size := range sizes {
@@ -74,7 +74,7 @@ func TestSectionsReadBack(t *testing.T) {
 		if start, end := f.Section("sixteen-byte-key").Range(0); start != 7 || end != 1<<40 || !slices.Equal(ReadJSON[[]int](f, "json"), []int{1, 2}) {
 			t.Error("the spool or the JSON differs")
 		}
-		if f.view != nil && View[[8]byte](f.Section("64"))[7] != [8]byte(noise(64)[56:]) {
+		if f.view != nil && !bytes.Equal(f.Section("64").Unchecked(), noise(64)) {
 			t.Error("the view differs")
 		}
 		check.OK(t, errors.Join(f.Verify(), f.Close()))

@@ -62,11 +62,6 @@ func (d *Draft) Add(kind string, write func(io.Writer) error) (string, error) {
 	return name, err
 }
 
-// AddCopy is Add for the content of the file at path.
-func (d *Draft) AddCopy(kind, path string) (string, error) {
-	return d.Add(kind, copyOf(path))
-}
-
 // AddNamed writes a file whose name, from FileName, determines its content.
 func (d *Draft) AddNamed(name string, write func(io.Writer) error) error {
 	return d.store(write, func() string { return name })
