@@ -106,16 +106,11 @@ func (r *markupReader) add(t openTag, end int) (err error) {
 }
 
 func parseSpan(text string) (Span, error) {
-	first, last, isRange := strings.Cut(text, "-")
-	if !isRange {
-		last = first
-	}
-	start, startErr := strconv.ParseUint(first, 10, 30)
-	end, endErr := strconv.ParseUint(last, 10, 30)
-	if startErr != nil || endErr != nil || end < start {
+	start, end, ok := textio.ParseSpan(text)
+	if !ok {
 		return Span{}, fmt.Errorf("the span %.40q is not of the form 1-2", text)
 	}
-	return Span{int(start), int(end) + 1}, nil
+	return Span{start, end}, nil
 }
 
 func alternatives(text string) []string {

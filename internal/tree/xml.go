@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/stele-mt/stele/internal/textio"
@@ -82,15 +81,10 @@ func attribute(element xml.StartElement, name string) string {
 	return ""
 }
 
-func parseSpan(span string) (start, end uint16, err error) {
-	firstText, lastText, isRange := strings.Cut(span, "-")
-	if !isRange {
-		lastText = firstText
-	}
-	first, firstErr := strconv.ParseUint(firstText, 10, 16)
-	last, lastErr := strconv.ParseUint(lastText, 10, 16)
-	if firstErr != nil || lastErr != nil || first > last || last >= MaxWords {
+func parseSpan(span string) (uint16, uint16, error) {
+	start, end, ok := textio.ParseSpan(span)
+	if !ok || end > MaxWords {
 		return 0, 0, fmt.Errorf(`span=%.40q is not a first and a last position, such as "2-4"`, span)
 	}
-	return uint16(first), uint16(last + 1), nil
+	return uint16(start), uint16(end), nil
 }
